@@ -15,12 +15,8 @@ static bool start_warp(struct engine *engine, struct warp *warp, int64_t block, 
     int opening_cycles = engine->workload.indexes_itself ? 0 : engine->gpu->block.index_cycles;
     /* Even a warp with nothing to do stays for a cycle, so that time always moves on. */
     opening_cycles = MAX(opening_cycles, warp->op->opcode == OP_EXIT);
-    warp_prepare_held(engine, warp, STATE_NO_INSTRUCTION, start + (uint64_t)opening_cycles);
     scheduler_admit(warp->scheduler, warp);
-    if (warp->sleeper.cycle == engine->now)
-        warp_make_ready(engine, warp, engine->now, true);
-    else
-        wheel_add(&engine->wheel, &warp->sleeper, engine->now);
+    warp_put_to_sleep(engine, warp, STATE_NO_INSTRUCTION, start + (uint64_t)opening_cycles);
     return true;
 }
 
@@ -52,8 +48,7 @@ static void release(struct engine *engine, struct block *block, unsigned id) {
     for (int i = 0; i < engine->workload.warps_per_block; i++) {
         struct warp *warp = &block->warps[i];
         if (at_barrier(warp) && barrier_of(engine, warp)->number == id) {
-            warp_prepare_held(engine, warp, STATE_BARRIER, cycle);
-            wheel_add(&engine->wheel, &warp->sleeper, engine->now);
+            warp_put_to_sleep(engine, warp, STATE_BARRIER, cycle);
             block->waiting--;
         }
     }

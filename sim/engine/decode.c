@@ -72,13 +72,6 @@ static struct lsu_op *decode_access(const struct engine *engine, struct arena *a
     return lsu;
 }
 
-static unsigned needs_of(const struct instruction *instruction) {
-    enum opcode opcode = instruction->opcode;
-    bool careful = opcode == OP_BRANCH || opcode == OP_BARRIER || opcode == OP_COMMIT;
-    return (instruction->access ? NEEDS_LSU : 0) | (careful ? NEEDS_CARE : 0) |
-           (opcode < OP_EXIT && opcode_steers(instruction[1].opcode) ? NEEDS_STEERING : 0);
-}
-
 static struct op decode(const struct engine *engine, struct arena *arena, unsigned pc) {
     const struct gpu *gpu = engine->gpu;
     const struct instruction *instruction = &engine->program->instructions[pc];
@@ -88,11 +81,11 @@ static struct op decode(const struct engine *engine, struct arena *arena, unsign
         .result = instruction->result ? instruction->result
                                       : (uint16_t)(engine->own_slots + SLOT_DISCARD),
         .opcode = (uint8_t)instruction->opcode,
-        .needs = (uint8_t)needs_of(instruction),
+        .steers = instruction->opcode < OP_EXIT && opcode_steers(instruction[1].opcode),
         .unit_offset = offsetof(struct scheduler, units),
         .stamp = stamp_of((uint64_t)pipe.latency_cycles, blame_of(stall_of(instruction), pc)),
-        .interval_cycles = (uint16_t)MAX(pipe.interval_cycles, 1),
-        .gap_cycles = (uint16_t)gpu->warp_gap_cycles,
+        .interval_cycles = (uint64_t)MAX(pipe.interval_cycles, 1),
+        .gap_cycles = (uint64_t)gpu->warp_gap_cycles,
         .lsu = instruction->access ? decode_access(engine, arena, pc) : NULL,
     };
 }
@@ -102,11 +95,11 @@ static void follow_schedule(const struct engine *engine, unsigned pc, struct op 
     const struct instruction *instruction = &engine->program->instructions[pc];
     const struct schedule *schedule = op->schedule = instruction->schedule;
     bool reads = schedule->bank_reads[0][0] || schedule->bank_reads[0][1];
-    op->needs |= NEEDS_RULES | (reads && engine->gpu->sass.operand_cycles ? NEEDS_BANKS : 0) |
-                 (site_steers(&engine->program->machine->sites[pc]) ? NEEDS_STEERING : 0);
-    op->gap_cycles = (uint16_t)MAX(op->gap_cycles, schedule->stall_cycles);
+    op->reads_banks = reads && engine->gpu->sass.operand_cycles;
+    op->steers |= site_steers(&engine->program->machine->sites[pc]);
+    op->gap_cycles = MAX(op->gap_cycles, (uint64_t)schedule->stall_cycles);
     if (schedule->interval_cycles)
-        op->interval_cycles = (uint16_t)schedule->interval_cycles;
+        op->interval_cycles = (uint64_t)schedule->interval_cycles;
     if (schedule->latency_cycles)
         op->stamp =
             stamp_of((uint64_t)schedule->latency_cycles, blame_of(stall_of(instruction), pc));
@@ -134,8 +127,10 @@ void engine_decode(struct engine *engine, struct arena *arena) {
         decode_waits(engine, arena, instruction, op);
         if (instruction->schedule)
             follow_schedule(engine, pc, op);
-        if (instruction->opcode >= OP_EXIT)
+        if (instruction->opcode >= OP_EXIT) {
+            op->unit_offset += UNIT_EXIT * sizeof(struct unit);
             continue;
+        }
         const struct instruction *next = instruction + 1;
         if (next->opcode == OP_END_LOOP &&
             !opcode_steers(program->instructions[next->partner + 1].opcode)) {
@@ -147,4 +142,5 @@ void engine_decode(struct engine *engine, struct arena *arena) {
         op->unit_offset += (*number - 1) * (uint32_t)sizeof(struct unit);
         engine->throttles[*number - 1] = throttle_of(unit_of(instruction));
     }
+    sequels_find(engine, arena);
 }

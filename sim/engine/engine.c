@@ -1,6 +1,6 @@
 /* The event loop. Within a cycle, sleepers wake and ended blocks are replaced, and then the
  * schedulers issue in order. */
-#include "engine/rules.h"
+#include "engine/issue.h"
 
 #include "program/threads.h"
 
@@ -18,6 +18,7 @@ static void init_warps(struct engine *engine, struct arena *arena) {
             .slots = slots + (size_t)slot * engine->slot_count,
             .scheduler = engine->schedulers[slot % schedulers],
             .seat = slot / schedulers,
+            .turn = slot % schedulers,
             .block = &engine->blocks[slot / per_block],
             .walker.position = {.slot = slot,
                                 .warp = slot % per_block,
@@ -35,171 +36,173 @@ struct engine *engine_new(struct arena *arena, const struct workload *workload,
     engine->gpu = gpu;
     engine->program = workload->program;
     engine->sm = sm;
-    engine->issue_interval_cycles = (uint64_t)gpu->issue_interval_cycles;
     engine->warp_count = (unsigned)(workload->blocks_per_sm * workload->warps_per_block);
     engine->coalescer = workload->program->array_count ? coalescer_new(arena) : NULL;
     memory_init(&engine->memory, arena, workload, survey);
     engine_decode(engine, arena);
     unsigned schedulers = (unsigned)gpu->schedulers;
-    for (unsigned i = 0; i < schedulers; i++) {
-        engine->schedulers[i] = ARENA_NEW(arena, struct scheduler, 1);
-        scheduler_init(engine->schedulers[i], arena, (enum policy)gpu->policy,
-                       (engine->warp_count + schedulers - 1) / schedulers, engine->unit_count);
-        engine->schedulers[i]->bit = 1U << i;
-    }
+    for (unsigned i = 0; i < schedulers; i++)
+        engine->schedulers[i] =
+            scheduler_new(arena, gpu, (engine->warp_count + schedulers - 1) / schedulers);
+    engine->turn_bits = schedulers > 1 ? g_bit_storage(schedulers - 1) : 0;
     init_warps(engine, arena);
     wheel_init(&engine->wheel, arena, engine->warp_count,
-               (uint64_t)gpu->latency_cycles[LEVEL_DRAM]);
+               (uint64_t)gpu->latency_cycles[LEVEL_DRAM] << engine->turn_bits);
     return engine;
 }
 
-HOT void wake(struct engine *engine, struct sleeper *sleeper, uint64_t now, bool wide) {
-    do {
-        struct warp *warp = (struct warp *)sleeper;
-        sleeper = sleeper->next;
-        if (G_UNLIKELY(warp->op->opcode == OP_EXIT))
-            block_retire_warp(engine, warp);
-        else
-            warp_make_ready(engine, warp, now, wide);
-    } while (sleeper);
-    if (G_UNLIKELY(engine->ended))
-        block_replace_ended(engine);
-}
+/* The shape of the SM is a constant in each copy of the loop. */
+struct shape {
+    unsigned turn_bits;
+    bool wide;
+};
 
-/* Moves the warp to its next instruction. Returns false if the walk has failed. */
-HOT bool steer(struct engine *engine, struct warp *warp, const struct op *op) {
-    if (G_LIKELY(op->loop_start && walker_repeat(&warp->walker, op->loop_depth))) {
-        warp->op = op->loop_start;
-        return true;
-    }
-    warp->walker.pc = (unsigned)(op - engine->ops);
-    bool ok = walker_advance(&warp->walker, engine->program, &engine->error);
-    warp->op = &engine->ops[warp->walker.pc];
-    if (G_UNLIKELY(!ok))
-        engine_halt(engine);
-    return ok;
-}
-
-/* Returns false if the warp is left at a barrier. */
-static bool prepare_with_care(struct engine *engine, struct warp *warp, uint64_t now) {
-    enum opcode opcode = warp->issued->opcode;
-    if (opcode == OP_BARRIER && !warp->idled && block_arrive(engine, warp))
-        return false;
-    if (opcode == OP_COMMIT)
-        lsu_commit(engine, warp);
-    bool taken = opcode == OP_BRANCH && (!warp->walker.threads || warp->walker.threads->jumped);
-    uint64_t held_cycles = taken ? (uint64_t)engine->gpu->branch_cycles : 1;
-    warp_prepare_held(engine, warp, STATE_BRANCH_RESOLVING, now + held_cycles);
-    return true;
-}
-
-/* Returns false if the warp goes no further for now. */
-HOT bool move_on(struct engine *engine, struct warp *warp, struct op *op, uint64_t now) {
-    warp->issued = op;
-    warp->since = now + 1;
-    warp->op = op + 1;
-    if (op->needs & NEEDS_STEERING && !steer(engine, warp, op))
-        return false;
-    if (G_UNLIKELY(op->needs & NEEDS_CARE))
-        return prepare_with_care(engine, warp, now);
-    warp_prepare(engine, warp, now + 1, now + op->gap_cycles);
-    return true;
-}
-
-HOT bool issue(struct engine *engine, struct scheduler *scheduler, struct warp *warp,
-               uint64_t now) {
+HOT uint64_t issue(struct engine *engine, struct scheduler *scheduler, struct unit *unit,
+                   struct warp *warp, uint64_t now, struct shape shape) {
     struct op *op = warp->op;
-    scheduler->try_at = scheduler->issue_at = now + engine->issue_interval_cycles;
+    scheduler_issue(scheduler, warp, now, shape.wide);
     engine->warp_cycles[STATE_SELECTED]++;
     op->issues++;
     op->lanes += warp->walker.lanes;
-    uint64_t occupied_cycles = op->interval_cycles;
-    if (!(op->needs & (NEEDS_LSU | NEEDS_RULES)))
-        warp->slots[op->result] = op->stamp + stamp_of(now, 0);
-    else if (op->needs & NEEDS_RULES)
-        occupied_cycles = rules_issue(engine, warp, now);
-    else
-        occupied_cycles = op->lsu->issue(engine, warp, now);
-    if (occupied_cycles > 1)
-        scheduler_occupy(scheduler, warp_unit(warp), now, occupied_cycles);
-    return move_on(engine, warp, op, now);
+    if (op->issue)
+        return op->issue(engine, warp, now);
+    take_pipe(warp, unit, op, now);
+    return move_as_known(warp, op, now);
 }
 
-HOT void issue_chosen(struct engine *engine, struct scheduler *scheduler, unsigned rank,
-                      uint64_t now, bool wide) {
-    struct warp *warp = scheduler->by_rank[rank];
-    scheduler_leave(scheduler, warp_unit(warp), rank, wide);
-    if (!issue(engine, scheduler, warp, now))
-        return;
-    if (warp->sleeper.cycle == now + 1 && warp->op->opcode != OP_EXIT)
-        scheduler_enter(scheduler, warp_unit(warp), warp->rank, now + 1, wide);
-    else
-        wheel_add(&engine->wheel, &warp->sleeper, now);
+/* The same scheduler's turn, some cycles on. */
+HOT uint64_t later(uint64_t turn, uint64_t cycles, struct shape shape) {
+    return turn + (cycles << shape.turn_bits);
 }
 
-/* While latency is the limit, a warp mostly wakes alone on an idle SM, and there is no choice
- * to make. Returns false if that is not so. */
-HOT bool issue_unopposed(struct engine *engine, struct warp *warp, uint64_t now, bool wide) {
+HOT bool is_open(struct scheduler *scheduler, const struct warp *warp, uint64_t now) {
+    return scheduler->issue_at <= now && scheduler_unit(scheduler, warp->op)->free_at <= now;
+}
+
+/* While latency is the limit, a warp mostly wakes alone at an idle scheduler, and there is no
+ * choice to make. It goes on for as long as nothing else happens. Returns the next turn. */
+HOT uint64_t run_alone(struct engine *engine, struct warp *warp, uint64_t turn, uint64_t next,
+                       struct shape shape) {
     struct scheduler *scheduler = warp->scheduler;
-    if (engine->awake || warp->sleeper.next || warp->op->opcode == OP_EXIT ||
-        MAX(scheduler->issue_at, scheduler->blocked_until) > now)
-        return false;
-    scheduler_favour(scheduler, warp->rank, wide);
-    if (issue(engine, scheduler, warp, now))
-        wheel_add(&engine->wheel, &warp->sleeper, now);
-    return true;
-}
-
-/* Gives each scheduler its turn, and returns the next cycle in which any could issue. */
-HOT uint64_t schedule(struct engine *engine, uint64_t now, bool wide) {
-    uint64_t next = NEVER;
-    for (uint32_t rest = engine->awake; rest; rest &= rest - 1) {
-        struct scheduler *scheduler = engine->schedulers[__builtin_ctz(rest)];
-        unsigned rank = 0;
-        if (scheduler->try_at <= now) {
-            if (scheduler_choose(scheduler, now, &rank, wide))
-                issue_chosen(engine, scheduler, rank, now, wide);
-            else
-                scheduler->try_at = scheduler_next_free(scheduler, now);
+    for (uint64_t now = turn >> shape.turn_bits;;) {
+        uint64_t ready_at =
+            issue(engine, scheduler, scheduler_unit(scheduler, warp->op), warp, now, shape);
+        if (G_UNLIKELY(ready_at == NEVER))
+            return wheel_next(&engine->wheel, turn);
+        uint64_t again = later(turn, ready_at - now, shape);
+        if (again >= next) {
+            wheel_add(&engine->wheel, &warp->sleeper, again, turn);
+            return next;
         }
-        if (scheduler_has_ready(scheduler, wide))
-            next = MIN(next, scheduler->try_at);
-        else
-            engine->awake &= ~scheduler->bit;
+        if (again >= engine->last_turn || !is_open(scheduler, warp, ready_at)) {
+            wheel_add(&engine->wheel, &warp->sleeper, again, turn);
+            return again;
+        }
+        turn = again;
+        now = ready_at;
     }
-    return next;
 }
 
-/* Returns the first cycle at or after `until` in which anything may happen. */
-HOT uint64_t run_cycles(struct engine *engine, bool wide) {
-    uint64_t now = engine->now;
-    while (now < engine->until) {
-        engine->now = now;
-        struct sleeper *due = wheel_take(&engine->wheel, now);
-        if (due && issue_unopposed(engine, (struct warp *)due, now, wide)) {
-            now = wheel_next(&engine->wheel, now + 1);
-            continue;
+/* Issues the scheduler's choice, and returns the next cycle in which it could have one. */
+HOT uint64_t contend(struct engine *engine, struct scheduler *scheduler, uint64_t turn,
+                     uint64_t *next, struct shape shape) {
+    uint64_t now = turn >> shape.turn_bits;
+    uint64_t free_at = NEVER;
+    if (scheduler->issue_at > now)
+        return scheduler->issue_at;
+    struct warp *warp = scheduler_choose(scheduler, now, &free_at, shape.wide);
+    if (!warp)
+        return free_at;
+    struct unit *unit = scheduler_unit(scheduler, warp->op);
+    scheduler_leave(scheduler, unit, warp, shape.wide);
+    uint64_t ready_at = issue(engine, scheduler, unit, warp, now, shape);
+    unit->throttled_cycles += unit->waiting * (unit->free_at - now - 1);
+    if (ready_at <= scheduler->issue_at) {
+        scheduler_enter(scheduler, warp, ready_at, shape.wide);
+    } else if (G_LIKELY(ready_at != NEVER)) {
+        uint64_t again = later(turn, ready_at - now, shape);
+        wheel_add(&engine->wheel, &warp->sleeper, again, turn);
+        if (G_UNLIKELY(again < *next))
+            *next = wheel_next(&engine->wheel, turn);
+    } else {
+        *next = wheel_next(&engine->wheel, turn);
+    }
+    bool all_blocked = !shape.wide && scheduler->ready[0] == unit->wanted[0];
+    return all_blocked ? MAX(scheduler->issue_at, unit->free_at) : scheduler->issue_at;
+}
+
+/* The scheduler goes on for as long as nothing else happens. Returns the next turn. */
+HOT uint64_t run_scheduler(struct engine *engine, uint64_t turn, uint64_t next,
+                           struct shape shape) {
+    struct scheduler *scheduler = engine->schedulers[turn & ((1U << shape.turn_bits) - 1)];
+    for (;;) {
+        uint64_t try_at = contend(engine, scheduler, turn, &next, shape);
+        if (!scheduler_has_ready(scheduler, shape.wide))
+            return next;
+        uint64_t again = later(turn, try_at - (turn >> shape.turn_bits), shape);
+        if (G_UNLIKELY(again >= engine->last_turn)) {
+            wheel_mark(&engine->wheel, engine->last_turn + turn % (1U << shape.turn_bits), turn);
+            return wheel_next(&engine->wheel, turn);
         }
-        if (due) {
-            wake(engine, due, now, wide);
-            if (G_UNLIKELY(engine->halted))
-                break;
+        if (again >= next) {
+            wheel_mark(&engine->wheel, again, turn);
+            return next;
         }
-        uint64_t next = schedule(engine, now, wide);
-        if (next > ++now) {
-            uint64_t waking = wheel_next(&engine->wheel, now);
-            now = MIN(next, waking);
+        turn = again;
+    }
+}
+
+/* Returns false if some warp has ended, which can change all that follows in this turn. */
+HOT bool wake(struct engine *engine, struct sleeper *sleeper, uint64_t turn, struct shape shape) {
+    bool ends = false;
+    for (struct sleeper *next = NULL; sleeper; sleeper = next) {
+        struct warp *warp = (struct warp *)sleeper;
+        next = sleeper->next;
+        if (G_UNLIKELY(warp->op->opcode == OP_EXIT)) {
+            engine->now = warp->ready_at;
+            block_retire_warp(engine, warp);
+            ends = true;
+        } else {
+            scheduler_enter(warp->scheduler, warp, warp->ready_at, shape.wide);
         }
     }
-    return now;
+    if (G_UNLIKELY(ends)) {
+        block_replace_ended(engine);
+        wheel_mark(&engine->wheel, turn, turn);
+    }
+    return !ends;
 }
 
-G_NO_INLINE static uint64_t run_narrow(struct engine *engine) {
-    return run_cycles(engine, false);
+/* Returns the first turn, from `last_turn` on, in which anything may happen. */
+HOT uint64_t run_turns(struct engine *engine, struct shape shape) {
+    uint64_t turn = wheel_next(&engine->wheel, engine->now << shape.turn_bits);
+    while (turn < engine->last_turn) {
+        uint64_t next = 0;
+        struct sleeper *due = wheel_take(&engine->wheel, turn, &next);
+        struct warp *warp = (struct warp *)due;
+        if (due && !due->next && !scheduler_has_ready(warp->scheduler, shape.wide) &&
+            is_open(warp->scheduler, warp, turn >> shape.turn_bits))
+            turn = run_alone(engine, warp, turn, next, shape);
+        else if (wake(engine, due, turn, shape))
+            turn = run_scheduler(engine, turn, next, shape);
+    }
+    return turn;
 }
 
-G_NO_INLINE static uint64_t run_wide(struct engine *engine) {
-    return run_cycles(engine, true);
+#define RUNNER(name, turn_bits, wide)                                                              \
+    G_NO_INLINE static uint64_t name(struct engine *engine) {                                      \
+        return run_turns(engine, (struct shape){turn_bits, wide});                                 \
+    }
+
+RUNNER(run_one, 0, false)
+RUNNER(run_two, 1, false)
+RUNNER(run_four, 2, false)
+RUNNER(run_any, engine->turn_bits, true)
+
+static uint64_t run(struct engine *engine) {
+    static uint64_t (*const narrow[])(struct engine *) = {run_one, run_two, run_four};
+    bool usual = engine->schedulers[0]->words == 1 && engine->turn_bits < G_N_ELEMENTS(narrow);
+    return usual ? narrow[engine->turn_bits](engine) : run_any(engine);
 }
 
 bool engine_run(struct engine *engine, struct engine_stop stop, GError **error) {
@@ -211,10 +214,10 @@ bool engine_run(struct engine *engine, struct engine_stop stop, GError **error) 
     engine->started = true;
     while (!engine->halted && engine->resident_blocks > 0 && engine->now < last &&
            (!stop.instructions || engine->warp_cycles[STATE_SELECTED] < stop.instructions)) {
-        uint64_t turn_by = wheel_turn(&engine->wheel, engine->now);
-        engine->until = MIN(turn_by, last);
-        uint64_t next = engine->schedulers[0]->words > 1 ? run_wide(engine) : run_narrow(engine);
-        next = MIN(next, wheel_first_distant(&engine->wheel));
+        uint64_t advance_by = wheel_advance(&engine->wheel, engine->now << engine->turn_bits);
+        engine->last_turn = MIN(advance_by, last << engine->turn_bits);
+        uint64_t turn = run(engine);
+        uint64_t next = MIN(turn, wheel_first_distant(&engine->wheel)) >> engine->turn_bits;
         engine->now = engine->halted ? engine->now : MIN(next, last);
     }
     if (engine->now == ENGINE_MAX_CYCLES)

@@ -1,6 +1,6 @@
 /* The issue of memory instructions: from a warp's addresses, through its scheduler's queue, to
  * the slots that tell the warp when they are done. */
-#include "engine/sm.h"
+#include "engine/issue.h"
 
 #include "engine/transit.h"
 
@@ -61,11 +61,11 @@ static void set_gate(const struct engine *engine, struct warp *warp, uint64_t st
 /* `route` and `limited` are constants in each of the callers below. */
 HOT uint64_t issue(struct engine *engine, struct warp *warp, uint64_t now, enum route route,
                    bool limited) {
-    const struct op *op = warp->op;
+    struct op *op = warp->op;
     struct lsu_op *lsu = op->lsu;
     if (lsu->pinned_lanes != warp->walker.lanes && !find_traffic(engine, &warp->walker, lsu)) {
         engine_halt(engine);
-        return 1;
+        return NEVER;
     }
     struct lsu_queue *queue = &warp->scheduler->queues[route == ROUTE_SHARED];
     uint64_t turn = limited ? MAX(now, queue->next_turn) : now;
@@ -80,13 +80,13 @@ HOT uint64_t issue(struct engine *engine, struct warp *warp, uint64_t now, enum 
     raise_slot(&warp->slots[engine->own_slots + SLOT_MEMORY],
                stamp_of(stays_until, blame_of(STATE_DRAIN, lsu->pc)));
     uint64_t room = limited ? depart(engine->gpu, queue, transit.accepted) : 0;
-    uint64_t occupied_cycles = MAX(room, now + 1 + lsu->traffic.replays) - now;
+    scheduler_unit(warp->scheduler, op)->free_at = MAX(room, now + 1 + lsu->traffic.replays);
     lsu->accepted = transit.accepted;
     if (lsu->gates)
         set_gate(engine, warp, stamp, now);
     if (route != ROUTE_SHARED && route != ROUTE_STORE && engine->memory.filling_count > 0)
         memory_fill(&engine->memory, transit.done);
-    return occupied_cycles;
+    return op->schedule ? 0 : move_on(engine, warp, op, now);
 }
 
 #define ISSUER(name, route, limited)                                                               \
@@ -100,7 +100,7 @@ ISSUER(issue_store, ROUTE_STORE, true)
 ISSUER(issue_atomic, ROUTE_ATOMIC, true)
 ISSUER(issue_ideal_load, ROUTE_LOAD, false)
 
-lsu_function *lsu_issuer(const struct engine *engine, const struct instruction *instruction) {
+issue_function *lsu_issuer(const struct engine *engine, const struct instruction *instruction) {
     const struct memory *memory = &engine->memory;
     if (access_is_shared(instruction->access))
         return issue_shared;

@@ -11,7 +11,7 @@ static struct wait wait_of(const struct warp *warp) {
     struct wait wait = {.held_until = MAX(warp->held_until, warp->since),
                         .awaited = warp_awaited(warp)};
     wait.operands_at = MAX(wait.held_until, wait.awaited >> STAMP_CYCLE_SHIFT);
-    wait.ready_at = MAX(wait.operands_at, warp->sleeper.cycle);
+    wait.ready_at = MAX(wait.operands_at, warp->ready_at);
     return wait;
 }
 
@@ -32,14 +32,23 @@ static void settle_wait(const struct warp *warp, uint64_t now, double *warp_cycl
     warp_cycles[STATE_WAIT] -= cycles_after(now, wait.operands_at, wait.ready_at);
 }
 
+static const struct unit *unit_of(const struct warp *warp) {
+    return scheduler_unit(warp->scheduler, warp->op);
+}
+
+static enum warp_state throttle_of(const struct engine *engine, const struct warp *warp) {
+    return engine->throttles[unit_of(warp) - warp->scheduler->units];
+}
+
 static void count_throttles(const struct engine *engine, double *warp_cycles) {
-    for (int scheduler = 0; scheduler < engine->gpu->schedulers; scheduler++) {
-        for (unsigned i = 0; i < engine->unit_count; i++) {
-            const struct unit *unit = &engine->schedulers[scheduler]->units[i];
-            uint64_t to_come = unit->waiting * (MAX(unit->free_at, engine->now) - engine->now);
-            warp_cycles[engine->throttles[i]] += (double)(unit->throttled_cycles - to_come);
-        }
-    }
+    for (int scheduler = 0; scheduler < engine->gpu->schedulers; scheduler++)
+        for (unsigned i = 0; i < engine->unit_count; i++)
+            warp_cycles[engine->throttles[i]] +=
+                (double)engine->schedulers[scheduler]->units[i].throttled_cycles;
+    for (const struct warp *warp = engine->warps; warp < engine->warps + engine->warp_count; warp++)
+        if (warp->resident && warp->scheduler->ready[warp->rank / 64] & warp->bit)
+            warp_cycles[throttle_of(engine, warp)] -= cycles_after(
+                engine->now, warp->ready_at, MAX(warp->ready_at, unit_of(warp)->free_at));
 }
 
 /* A resident warp that is in no other state is not selected. */
@@ -47,6 +56,9 @@ static void count_states(const struct engine *engine, double *warp_cycles) {
     double unclaimed = (double)engine->ended_warp_cycles;
     for (int state = 0; state < STATE_COUNT; state++)
         warp_cycles[state] = (double)engine->warp_cycles[state];
+    for (const struct op *op = engine->ops; op < engine->ops + engine->program->length; op++)
+        if (op->delay_cycles)
+            warp_cycles[STATE_WAIT] += (double)(op->issues * (op->delay_cycles - 1));
     for (const struct warp *warp = engine->warps; warp < engine->warps + engine->warp_count;
          warp++) {
         if (warp->resident) {
@@ -65,7 +77,7 @@ static void count_work(const struct engine *engine, struct counters *counters) {
         const struct instruction *instruction = &engine->program->instructions[pc];
         const struct op *op = &engine->ops[pc];
         if (instruction->opcode == OP_COMPUTE) {
-            counters->pipe_cycles[instruction->pipe] += (double)op->issues * op->interval_cycles;
+            counters->pipe_cycles[instruction->pipe] += (double)(op->issues * op->interval_cycles);
             counters->pipe_flops[instruction->pipe] += (double)op->lanes * instruction->flops;
         } else if (instruction->access && access_is_global(instruction->access)) {
             counters->global_instructions += (double)op->issues;
@@ -103,10 +115,10 @@ static enum warp_state state_in(const struct engine *engine, const struct warp *
         return stamp_state(wait->awaited);
     if (cycle < wait->ready_at)
         return STATE_WAIT;
-    const struct unit *unit = warp_unit(warp);
+
     bool was_free =
-        unit->free_at <= cycle || (taken && taken->unit_offset == warp->op->unit_offset);
-    return was_free ? STATE_NOT_SELECTED : engine->throttles[unit - warp->scheduler->units];
+        unit_of(warp)->free_at <= cycle || (taken && taken->unit_offset == warp->op->unit_offset);
+    return was_free ? STATE_NOT_SELECTED : throttle_of(engine, warp);
 }
 
 static struct warp_view view_of(const struct engine *engine, const struct warp *warp,

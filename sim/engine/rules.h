@@ -15,21 +15,20 @@ HOT void read_banks(const struct engine *engine, struct warp *warp, uint64_t now
     uint64_t slack = (uint64_t)engine->gpu->sass.operand_cycles - 1;
     scheduler->last_reader = warp;
     if (MAX(even, odd) > scheduler->issue_at + slack)
-        scheduler->try_at = scheduler->issue_at = MAX(even, odd) - slack;
+        scheduler->issue_at = MAX(even, odd) - slack;
 }
 
-/* Returns for how many cycles the instruction's unit is taken. */
-HOT uint64_t rules_issue(struct engine *engine, struct warp *warp, uint64_t now) {
+HOT void rules_issue(struct engine *engine, struct warp *warp, uint64_t now) {
     const struct op *op = warp->op;
     const struct schedule *schedule = op->schedule;
-    uint64_t occupied_cycles = op->interval_cycles;
+    scheduler_unit(warp->scheduler, op)->free_at = now + op->interval_cycles;
     uint64_t stamp = op->stamp + stamp_of(now, 0);
     uint64_t taken = now;
     warp->idled = !warp->walker.mask;
-    if (op->needs & NEEDS_BANKS) {
+    if (op->reads_banks) {
         read_banks(engine, warp, now);
     } else if (op->lsu && !warp->idled) {
-        occupied_cycles = op->lsu->issue(engine, warp, now);
+        op->lsu->issue(engine, warp, now);
         stamp = warp->slots[op->result];
         taken = op->lsu->accepted;
     } else if (op->opcode == OP_COMMIT) {
@@ -42,5 +41,4 @@ HOT uint64_t rules_issue(struct engine *engine, struct warp *warp, uint64_t now)
                                  (uint32_t)(op->stamp % stamp_of(1, 0)));
         raise_slot(&warp->slots[schedule->read_slot], op->lsu ? read : MIN(read, stamp));
     }
-    return occupied_cycles;
 }

@@ -1,15 +1,27 @@
-#include "engine/sm.h"
+#include "engine/scheduler.h"
 
-void scheduler_init(struct scheduler *scheduler, struct arena *arena, enum policy policy,
-                    unsigned warps, unsigned unit_count) {
-    /* Spare ranks make closing up the gaps rare. One word is so much faster that it goes without.
-     */
-    scheduler->words = warps <= 64 ? 1 : (warps + warps / 4 + 63) / 64;
-    scheduler->policy = policy;
-    scheduler->unit_count = unit_count;
-    scheduler->favoured = policy == POLICY_ROUND_ROBIN ? UINT64_MAX : 0;
-    scheduler->favour = policy == POLICY_ROUND_ROBIN ? ~UINT64_C(1) : 1; /* the rest, or itself */
-    scheduler->by_rank = ARENA_NEW(arena, struct warp *, (size_t)scheduler->words * 64);
+struct scheduler *scheduler_new(struct arena *arena, const struct gpu *gpu, unsigned warps) {
+    /* Spare ranks make closing up the gaps rare, but one word is much faster. */
+    unsigned words = warps <= 64 ? 1 : (warps + warps / 4 + 63) / 64;
+    struct scheduler *scheduler =
+        arena_alloc(arena, 1, sizeof *scheduler + (size_t)words * 64 * sizeof(struct warp *));
+    scheduler->words = words;
+    scheduler->policy = (enum policy)gpu->policy;
+    scheduler->interval_cycles = (uint64_t)gpu->issue_interval_cycles;
+    scheduler->favoured = scheduler->policy == POLICY_ROUND_ROBIN ? UINT64_MAX : 0;
+    scheduler->units[UNIT_EXIT].free_at = NEVER;
+    return scheduler;
+}
+
+static unsigned rank_of_arrival(const struct scheduler *scheduler, unsigned arrival) {
+    return scheduler->policy == POLICY_GREEDY_THEN_YOUNGEST ? arrival ^ 63 : arrival;
+}
+
+static void give_rank(struct scheduler *scheduler, struct warp *warp, unsigned rank) {
+    scheduler->by_rank[rank] = warp;
+    warp->rank = rank;
+    warp->bit = UINT64_C(1) << rank % 64;
+    warp->favours = scheduler->policy == POLICY_ROUND_ROBIN ? ~UINT64_C(1) << rank % 64 : warp->bit;
 }
 
 static void move_bit(uint64_t *mask, unsigned from, unsigned to) {
@@ -20,38 +32,37 @@ static void move_bit(uint64_t *mask, unsigned from, unsigned to) {
 
 static void move_rank(struct scheduler *scheduler, struct warp *warp, unsigned to) {
     move_bit(scheduler->ready, warp->rank, to);
-    move_bit(warp_unit(warp)->wanted, warp->rank, to);
+    move_bit(scheduler_unit(scheduler, warp->op)->wanted, warp->rank, to);
     scheduler->by_rank[warp->rank] = NULL;
-    scheduler->by_rank[to] = warp;
-    warp->rank = to;
+    give_rank(scheduler, warp, to);
 }
 
 static void close_gaps(struct scheduler *scheduler) {
-    const struct warp *last = NULL;
-    if (scheduler->favoured)
-        last = scheduler
-                   ->by_rank[scheduler->home * 64 + (unsigned)__builtin_ctzll(scheduler->favoured)];
+    struct warp **home = &scheduler->by_rank[(size_t)scheduler->home * 64];
+    const struct warp *last =
+        scheduler->favoured ? home[__builtin_ctzll(scheduler->favoured)] : NULL;
     unsigned count = 0;
-    for (unsigned rank = 0; rank < scheduler->next_rank; rank++)
-        if (scheduler->by_rank[rank])
-            move_rank(scheduler, scheduler->by_rank[rank], count++);
-    scheduler->next_rank = count;
+    for (unsigned arrival = 0; arrival < scheduler->arrivals; arrival++) {
+        struct warp *warp = scheduler->by_rank[rank_of_arrival(scheduler, arrival)];
+        if (warp)
+            move_rank(scheduler, warp, rank_of_arrival(scheduler, count++));
+    }
+    scheduler->arrivals = count;
     scheduler->words_ready = 0;
     for (unsigned word = 0; word < scheduler->words; word++)
         scheduler->words_ready |= (uint32_t)(scheduler->ready[word] != 0) << word;
     scheduler->home = last ? last->rank / 64 : 0;
-    scheduler->favoured = last ? UINT64_C(1) << last->rank % 64 : 0;
+    scheduler->favoured = last ? last->favours : 0;
 }
 
 void scheduler_admit(struct scheduler *scheduler, struct warp *warp) {
     if (scheduler->policy == POLICY_ROUND_ROBIN) {
-        warp->rank = warp->seat;
-    } else {
-        if (scheduler->next_rank == scheduler->words * 64)
-            close_gaps(scheduler);
-        warp->rank = scheduler->next_rank++;
+        give_rank(scheduler, warp, warp->seat);
+        return;
     }
-    scheduler->by_rank[warp->rank] = warp;
+    if (scheduler->arrivals == scheduler->words * 64)
+        close_gaps(scheduler);
+    give_rank(scheduler, warp, rank_of_arrival(scheduler, scheduler->arrivals++));
 }
 
 static unsigned next_word(const struct scheduler *scheduler, uint32_t untried) {
@@ -61,15 +72,12 @@ static unsigned next_word(const struct scheduler *scheduler, uint32_t untried) {
     return (unsigned)__builtin_ctz(later ? later : untried);
 }
 
-uint64_t scheduler_search(struct scheduler *scheduler, uint64_t now) {
-    for (uint32_t untried = scheduler->words_ready; untried;) {
+struct warp *scheduler_search(struct scheduler *scheduler, uint64_t now, uint64_t *free_at) {
+    struct warp *warp = NULL;
+    for (uint32_t untried = scheduler->words_ready; untried && !warp;) {
         unsigned word = next_word(scheduler, untried);
-        uint64_t eligible = scheduler_eligible(scheduler, word, now);
-        if (eligible) {
-            scheduler->home = word;
-            return eligible;
-        }
+        warp = scheduler_pick(scheduler, word, scheduler->ready[word], 0, now, free_at);
         untried &= ~(1U << word);
     }
-    return 0;
+    return warp;
 }

@@ -1,6 +1,7 @@
-/* The event queue: when each sleeping warp wakes. A timing wheel with a bitmap of the cycles in
- * use, so that adding and finding an event cost the same however far off it is. The few events
- * beyond the wheel's reach wait in a heap. Warps that wake together come out in a fixed order. */
+/* The event queue. Time is counted in turns, of which each scheduler has one in every cycle, so
+ * that events come out in the very order in which they must be handled. A timing wheel holds the
+ * sleepers of each turn, and a bitmap the turns in use, so that adding and finding an event cost
+ * the same however far off it is. The few events beyond the wheel's reach wait in a heap. */
 #pragma once
 
 #include "base/arena.h"
@@ -8,64 +9,90 @@
 #include <stdint.h>
 
 #define NEVER UINT64_MAX
+#define HOT G_ALWAYS_INLINE static inline
 
-enum { WHEEL_MOST_REACH = 1 << 18 };
+enum { WORD_TURNS = 64, GROUP_TURNS = 64 * WORD_TURNS, MOST_TURNS = 64 * GROUP_TURNS };
 
 struct sleeper {
     struct sleeper *next;
-    uint64_t cycle;
+};
+
+struct distant {
+    uint64_t turn;
+    struct sleeper *sleeper;
 };
 
 struct wheel {
-    uint64_t mask;          /* cycles in reach, less one */
-    struct sleeper **first; /* by cycle: the head of its list */
-    uint64_t cycles_used[WHEEL_MOST_REACH / 64];
-    uint64_t words_used[WHEEL_MOST_REACH / 64 / 64]; /* of `cycles_used`; may be stale ones */
-    struct sleeper **heap;
+    uint64_t mask;          /* its turns, less one */
+    uint64_t reach;         /* a word less, so that no word holds two laps */
+    struct sleeper **first; /* by turn: the head of its list */
+    struct distant *heap;
     unsigned heap_count;
+    uint64_t words_used[MOST_TURNS / GROUP_TURNS]; /* an event within a word may be left out */
+    uint64_t turns_used[MOST_TURNS / WORD_TURNS];
 };
 
 void wheel_init(struct wheel *wheel, struct arena *arena, unsigned sleepers, uint64_t usual_delay);
-void wheel_add_distant(struct wheel *wheel, struct sleeper *sleeper);
+void wheel_add_distant(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn);
 
-/* Brings distant events within reach, and returns the cycle by which it must be called again. */
-uint64_t wheel_turn(struct wheel *wheel, uint64_t now);
+/* Brings distant events within reach, and returns the turn by which it must be called again. */
+uint64_t wheel_advance(struct wheel *wheel, uint64_t now);
 
-uint64_t wheel_search(struct wheel *wheel, uint64_t from);
+uint64_t wheel_search(const struct wheel *wheel, uint64_t word, uint64_t from);
 
 static inline uint64_t wheel_first_distant(const struct wheel *wheel) {
-    return wheel->heap_count ? wheel->heap[0]->cycle : NEVER;
+    return wheel->heap_count ? wheel->heap[0].turn : NEVER;
 }
 
-static inline void wheel_add(struct wheel *wheel, struct sleeper *sleeper, uint64_t now) {
-    if (G_UNLIKELY(sleeper->cycle - now > wheel->mask)) {
-        wheel_add_distant(wheel, sleeper);
-        return;
+HOT void set_bit(uint64_t *words, uint64_t bit) {
+    words[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+/* Asks for a turn that is within reach, with no sleeper. */
+HOT void wheel_mark(struct wheel *wheel, uint64_t turn, uint64_t now) {
+    if (turn - now >= WORD_TURNS)
+        set_bit(wheel->words_used, (turn & wheel->mask) / WORD_TURNS);
+    set_bit(wheel->turns_used, turn & wheel->mask);
+}
+
+HOT void wheel_add(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn, uint64_t now) {
+    uint64_t index = turn & wheel->mask;
+    if (turn - now >= WORD_TURNS) {
+        if (G_UNLIKELY(turn - now > wheel->reach)) {
+            wheel_add_distant(wheel, sleeper, turn);
+            return;
+        }
+        set_bit(wheel->words_used, index / WORD_TURNS);
     }
-    uint64_t index = sleeper->cycle & wheel->mask;
+    set_bit(wheel->turns_used, index);
     sleeper->next = wheel->first[index];
     wheel->first[index] = sleeper;
-    uint64_t used = wheel->cycles_used[index / 64];
-    wheel->cycles_used[index / 64] = used | UINT64_C(1) << index % 64;
-    wheel->words_used[index / 4096] |= UINT64_C(1) << index / 64 % 64;
 }
 
-/* Removes the sleepers due now, and returns the first, or NULL. */
-static inline struct sleeper *wheel_take(struct wheel *wheel, uint64_t now) {
+/* The first turn in use, or NEVER. None before `now` is, and `used` is the word that holds it. */
+HOT uint64_t wheel_next_in(struct wheel *wheel, uint64_t used, uint64_t now) {
+    uint64_t start = now / WORD_TURNS * WORD_TURNS;
+    if (G_LIKELY(used))
+        return start + (unsigned)__builtin_ctzll(used);
+    uint64_t word = (now & wheel->mask) / WORD_TURNS;
+    wheel->words_used[word / 64] &= ~(UINT64_C(1) << word % 64);
+    start += WORD_TURNS;
+    word = (start & wheel->mask) / WORD_TURNS;
+    used = wheel->turns_used[word];
+    return used ? start + (unsigned)__builtin_ctzll(used) : wheel_search(wheel, word, start);
+}
+
+HOT uint64_t wheel_next(struct wheel *wheel, uint64_t now) {
+    return wheel_next_in(wheel, wheel->turns_used[(now & wheel->mask) / WORD_TURNS], now);
+}
+
+/* Removes the first turn in use, which is `now`. Returns its sleepers, and gives the next. */
+HOT struct sleeper *wheel_take(struct wheel *wheel, uint64_t now, uint64_t *next) {
     uint64_t index = now & wheel->mask;
+    uint64_t used = wheel->turns_used[index / WORD_TURNS];
     struct sleeper *first = wheel->first[index];
-    if (first) {
-        wheel->first[index] = NULL;
-        wheel->cycles_used[index / 64] &= ~(UINT64_C(1) << index % 64);
-    }
+    wheel->turns_used[index / WORD_TURNS] = used &= used - 1;
+    wheel->first[index] = NULL;
+    *next = wheel_next_in(wheel, used, now);
     return first;
-}
-
-/* The first cycle at or after `from` in which anyone within reach wakes, or NEVER. */
-static inline uint64_t wheel_next(struct wheel *wheel, uint64_t from) {
-    uint64_t index = from & wheel->mask;
-    if (wheel->first[index])
-        return from;
-    uint64_t soon = wheel->cycles_used[index / 64] >> index % 64;
-    return soon ? from + (uint64_t)__builtin_ctzll(soon) : wheel_search(wheel, from);
 }

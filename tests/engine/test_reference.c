@@ -2,7 +2,7 @@
 #include "support/reference.h"
 #include "support/support.h"
 
-enum { KERNELS = 300, CYCLES = 1500, VALUES = 5 };
+enum { KERNELS = 400, CYCLES = 1500, VALUES = 5 };
 
 static GRand *dice;
 
@@ -32,6 +32,13 @@ static void append_instruction(GString *kernel) {
                                maybe(1, VALUES), maybe(1, VALUES), maybe(1, VALUES));
 }
 
+/* Interleaved chains, whose waits the engine tries to work out before the run. */
+static void append_chains(GString *kernel) {
+    const char *operation = roll(0, 3) ? "fma" : "dfma";
+    g_string_append_printf(kernel, "for s in 1..%d { for i in 1..%d { v[i] = %s(v[i]) } }\n",
+                           roll(2, 6), roll(1, VALUES), operation);
+}
+
 static void append_body(GString *kernel, int depth) {
     static const char *const openings[] = {"loop 3",      "loop 1 + warp % 3", "loop lane / 12",
                                            "if lane < 9", "if warp % 2",       "if bid % 3 == 0"};
@@ -43,6 +50,8 @@ static void append_body(GString *kernel, int depth) {
             g_string_append_printf(kernel, "%s {\n", openings[roll(0, COUNT(openings) - 1)]);
             append_body(kernel, depth + 1);
             g_string_append(kernel, "}\n");
+        } else if (kind == 11) {
+            append_chains(kernel);
         } else {
             append_instruction(kernel);
         }
@@ -58,7 +67,7 @@ static const char *random_kernel(void) {
 
 /* Rates are whole binary fractions, which the engine's fixed point and a double both hold. */
 static void randomise(struct gpu *gpu) {
-    gpu->schedulers = roll(1, 4);
+    gpu->schedulers = roll(1, 4) + (roll(0, 9) ? 0 : roll(1, 28));
     gpu->policy = roll(0, 2);
     gpu->issue_interval_cycles = 1 + maybe(0, 2);
     gpu->warp_gap_cycles = 1 + maybe(0, 6);
