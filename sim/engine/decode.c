@@ -25,7 +25,7 @@ static enum warp_state stall_of(const struct instruction *instruction) {
 }
 
 /* The slot of the engine's own that an instruction waits for, if any. */
-static unsigned implied_wait(const struct engine *engine, const struct instruction *instruction) {
+static size_t implied_wait(const struct engine *engine, const struct instruction *instruction) {
     bool global = unit_of(instruction) == UNIT_GLOBAL;
     if (instruction->opcode == OP_EXIT || instruction->opcode == OP_FENCE)
         return engine->own_slots + SLOT_MEMORY;
@@ -41,10 +41,10 @@ static unsigned implied_wait(const struct engine *engine, const struct instructi
 static void decode_waits(const struct engine *engine, struct arena *arena,
                          const struct instruction *instruction, struct op *op) {
     unsigned count = 0;
-    unsigned own[] = {instruction->result, implied_wait(engine, instruction)};
+    size_t own[] = {instruction->result, implied_wait(engine, instruction)};
     uint16_t *more = NULL;
     for (unsigned i = 0; i < instruction->operand_count + 2U; i++) {
-        unsigned slot = i < 2 ? own[i] : instruction->operands[i - 2];
+        size_t slot = i < 2 ? own[i] : instruction->operands[i - 2];
         if (slot == NO_SLOT || (i > 0 && slot == instruction->result))
             continue;
         if (count < INLINE_WAITS) {
@@ -69,6 +69,9 @@ static struct lsu_op *decode_access(const struct engine *engine, struct arena *a
         .posted = opcode == OP_STORE || (opcode == OP_ATOMIC && !returns),
         .gates = opcode == OP_ASYNC_COPY || implied_wait(engine, instruction) != NO_SLOT,
     };
+    bool drains = lsu->posted && !access_is_shared(instruction->access);
+    lsu->drain =
+        stamp_of(drains ? (uint64_t)engine->gpu->lsu.drain_cycles : 0, blame_of(STATE_DRAIN, pc));
     return lsu;
 }
 

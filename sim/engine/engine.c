@@ -28,6 +28,15 @@ static void init_warps(struct engine *engine, struct arena *arena) {
     }
 }
 
+/* The cycles within which most loads come back, where a busy DRAM adds a few thousand. */
+static uint64_t usual_delay(const struct engine *engine) {
+    enum { BACKLOG_CYCLES = 3000 };
+    if (!program_find(engine->program, OP_LOAD))
+        return 0;
+    return engine->memory.latency_cycles[LEVEL_DRAM] +
+           (engine->memory.limited ? BACKLOG_CYCLES : WORD_TURNS);
+}
+
 struct engine *engine_new(struct arena *arena, const struct workload *workload,
                           const struct survey *survey, int sm) {
     const struct gpu *gpu = workload->gpu;
@@ -46,8 +55,7 @@ struct engine *engine_new(struct arena *arena, const struct workload *workload,
             scheduler_new(arena, gpu, (engine->warp_count + schedulers - 1) / schedulers);
     engine->turn_bits = schedulers > 1 ? g_bit_storage(schedulers - 1) : 0;
     init_warps(engine, arena);
-    wheel_init(&engine->wheel, arena, engine->warp_count,
-               (uint64_t)gpu->latency_cycles[LEVEL_DRAM] << engine->turn_bits);
+    wheel_init(&engine->wheel, arena, engine->warp_count, usual_delay(engine) << engine->turn_bits);
     return engine;
 }
 
@@ -87,7 +95,7 @@ HOT uint64_t run_alone(struct engine *engine, struct warp *warp, uint64_t turn, 
     for (uint64_t now = turn >> shape.turn_bits;;) {
         uint64_t ready_at =
             issue(engine, scheduler, scheduler_unit(scheduler, warp->op), warp, now, shape);
-        if (G_UNLIKELY(ready_at == NEVER))
+        if (UNLIKELY(ready_at == NEVER))
             return wheel_next(&engine->wheel, turn);
         uint64_t again = later(turn, ready_at - now, shape);
         if (again >= next) {
@@ -119,10 +127,10 @@ HOT uint64_t contend(struct engine *engine, struct scheduler *scheduler, uint64_
     unit->throttled_cycles += unit->waiting * (unit->free_at - now - 1);
     if (ready_at <= scheduler->issue_at) {
         scheduler_enter(scheduler, warp, ready_at, shape.wide);
-    } else if (G_LIKELY(ready_at != NEVER)) {
+    } else if (LIKELY(ready_at != NEVER)) {
         uint64_t again = later(turn, ready_at - now, shape);
         wheel_add(&engine->wheel, &warp->sleeper, again, turn);
-        if (G_UNLIKELY(again < *next))
+        if (UNLIKELY(again < *next))
             *next = wheel_next(&engine->wheel, turn);
     } else {
         *next = wheel_next(&engine->wheel, turn);
@@ -140,11 +148,13 @@ HOT uint64_t run_scheduler(struct engine *engine, uint64_t turn, uint64_t next,
         if (!scheduler_has_ready(scheduler, shape.wide))
             return next;
         uint64_t again = later(turn, try_at - (turn >> shape.turn_bits), shape);
-        if (G_UNLIKELY(again >= engine->last_turn)) {
+        if (UNLIKELY(again >= engine->last_turn)) {
             wheel_mark(&engine->wheel, engine->last_turn + turn % (1U << shape.turn_bits), turn);
             return wheel_next(&engine->wheel, turn);
         }
-        if (again >= next) {
+        if (again == next)
+            return next;
+        if (again > next) {
             wheel_mark(&engine->wheel, again, turn);
             return next;
         }
@@ -158,7 +168,7 @@ HOT bool wake(struct engine *engine, struct sleeper *sleeper, uint64_t turn, str
     for (struct sleeper *next = NULL; sleeper; sleeper = next) {
         struct warp *warp = (struct warp *)sleeper;
         next = sleeper->next;
-        if (G_UNLIKELY(warp->op->opcode == OP_EXIT)) {
+        if (UNLIKELY(warp->op->opcode == OP_EXIT)) {
             engine->now = warp->ready_at;
             block_retire_warp(engine, warp);
             ends = true;
@@ -166,7 +176,7 @@ HOT bool wake(struct engine *engine, struct sleeper *sleeper, uint64_t turn, str
             scheduler_enter(warp->scheduler, warp, warp->ready_at, shape.wide);
         }
     }
-    if (G_UNLIKELY(ends)) {
+    if (UNLIKELY(ends)) {
         block_replace_ended(engine);
         wheel_mark(&engine->wheel, turn, turn);
     }

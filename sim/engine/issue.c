@@ -24,7 +24,7 @@ HOT bool steer(struct engine *engine, struct warp *warp, const struct op *op) {
     warp->walker.pc = (unsigned)(op - engine->ops);
     bool ok = walker_advance(&warp->walker, engine->program, &engine->error);
     warp->op = &engine->ops[warp->walker.pc];
-    if (G_UNLIKELY(!ok))
+    if (UNLIKELY(!ok))
         engine_halt(engine);
     return ok;
 }
@@ -62,7 +62,7 @@ uint64_t issue_arithmetic(struct engine *engine, struct warp *warp, uint64_t now
 uint64_t issue_branch(struct engine *engine, struct warp *warp, uint64_t now) {
     struct op *op = warp->op;
     scheduler_unit(warp->scheduler, op)->free_at = now + 1;
-    if (G_UNLIKELY(!walker_repeat(&warp->walker, op->loop_depth)))
+    if (UNLIKELY(!walker_repeat(&warp->walker, op->loop_depth)))
         return move_on_with_care(engine, warp, now);
     uint64_t start = now + (uint64_t)engine->gpu->branch_cycles;
     uint64_t awaited = awaited_inline(warp->slots, op->loop_start);

@@ -31,34 +31,34 @@ static void deck_init(struct deck *deck, struct arena *arena, uint64_t seed) {
     gsl_ran_shuffle(deck->rng, deck->cards, DECK_CARDS, sizeof *deck->cards);
 }
 
-static double spread_of(const struct gpu *gpu, enum level level) {
-    return fmin(gpu->variation[level].spread_cycles, MAX(gpu->latency_cycles[level] - 1, 0));
+static void init_level(struct level_latency *latency, const struct gpu *gpu, enum level level) {
+    int idle = gpu->latency_cycles[level];
+    latency->spread_cycles = round(fmin(gpu->variation[level].spread_cycles, MAX(idle - 1, 0)));
+    latency->least_cycles = (uint64_t)(idle - latency->spread_cycles);
 }
 
-static void set_level(struct latency *latency, const struct gpu *gpu, enum level level,
-                      double wait) {
-    double spread = round(spread_of(gpu, level));
-    latency->levels[level] =
-        (struct level_latency){(uint64_t)(gpu->latency_cycles[level] - spread),
-                               (uint64_t)llround((spread + wait) * (1 << EXCESS_BITS))};
+static void set_wait(struct level_latency *latency, double wait) {
+    latency->mean_excess = (uint64_t)llround((latency->spread_cycles + wait) * (1 << EXCESS_BITS));
 }
 
 /* At load x, a queue's mean wait is the work that an arrival finds in hand, over 1 - x. DRAM
  * writes in batches, so a read that meets one finds more. DRAM's requests wait at L2 too. */
 static void set_waits(struct latency *latency, const struct gpu *gpu) {
-    double l2 = FULL_LOAD * fmin(latency->loads[LOAD_L2], 1);
-    double dram = FULL_LOAD * fmin(latency->loads[LOAD_DRAM], 1);
-    double writes = FULL_LOAD * fmin(latency->loads[LOAD_DRAM_WRITES], 1);
+    double l2 = FULL_LOAD * MIN(latency->loads[LOAD_L2], 1);
+    double dram = FULL_LOAD * MIN(latency->loads[LOAD_DRAM], 1);
+    double writes = FULL_LOAD * MIN(latency->loads[LOAD_DRAM_WRITES], 1);
     double at_l2 = gpu->variation[LEVEL_L2].queue_cycles * l2 / (1 - l2);
     double in_hand =
         gpu->variation[LEVEL_DRAM].queue_cycles * dram + gpu->dram.write_wait_cycles * writes;
-    set_level(latency, gpu, LEVEL_L2, at_l2);
-    set_level(latency, gpu, LEVEL_DRAM, at_l2 + in_hand / (1 - dram));
+    set_wait(&latency->levels[LEVEL_L2], at_l2);
+    set_wait(&latency->levels[LEVEL_DRAM], at_l2 + in_hand / (1 - dram));
 }
 
 void latency_init(struct latency *latency, struct arena *arena, const struct gpu *gpu,
                   uint64_t seed) {
     *latency = (struct latency){.varies = gpu_latency_varies(gpu), .review_by = REVIEW_CYCLES};
+    init_level(&latency->levels[LEVEL_L2], gpu, LEVEL_L2);
+    init_level(&latency->levels[LEVEL_DRAM], gpu, LEVEL_DRAM);
     set_waits(latency, gpu);
     if (latency->varies)
         deck_init(&latency->deck, arena, seed);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hot.h"
 #include "gpu/gpu.h"
 
 #include <gsl/gsl_rng.h>
@@ -12,6 +13,7 @@ enum { DECK_CARDS = 256, CARD_BITS = 10, EXCESS_BITS = 6 };
 struct level_latency {
     uint64_t least_cycles;
     uint64_t mean_excess; /* over the least, in cycles << EXCESS_BITS */
+    double spread_cycles; /* the excess when idle */
 };
 
 enum load { LOAD_L2, LOAD_DRAM, LOAD_DRAM_WRITES, LOAD_COUNT };
@@ -44,7 +46,7 @@ void deck_cut(struct deck *deck);
 
 static inline uint64_t latency_draw(struct latency *latency, enum level level) {
     struct deck *deck = &latency->deck;
-    if (G_UNLIKELY(deck->left-- == 0))
+    if (UNLIKELY(deck->left-- == 0))
         deck_cut(deck);
     deck->position += deck->stride;
     uint64_t excess = latency->levels[level].mean_excess * deck->cards[deck->position % DECK_CARDS];

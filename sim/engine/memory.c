@@ -62,12 +62,11 @@ void memory_init(struct memory *memory, struct arena *arena, const struct worklo
     forbid_first_burst(memory, gpu);
     latency_init(&memory->latency, arena, gpu, workload->seed);
     memory->instruction_ticks = ticks_of(gpu->lsu.sm_interval_cycles);
-    memory->request_ends = ARENA_NEW(arena, uint64_t, (size_t)gpu->lsu.max_requests);
-    memory->request_limit = (unsigned)gpu->lsu.max_requests;
-    memory->lsu_limited = memory->instruction_ticks || channels[CHANNEL_LSU].unit_ticks;
-    memory->beyond_limited = memory->latency.varies || memory->l2_mixed_ticks;
-    for (int channel = CHANNEL_PORT_READ; channel < CHANNEL_COUNT; channel++)
-        memory->beyond_limited |= channels[channel].unit_ticks > 0;
+    memory->requests = ring_new(arena, gpu->lsu.max_requests);
+    memory->limited = memory->instruction_ticks || memory->latency.varies ||
+                      memory->l2_mixed_ticks || gpu->lsu.max_requests;
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        memory->limited |= channels[channel].unit_ticks > 0;
     for (int level = 0; level < LEVEL_COUNT; level++)
         memory->latency_cycles[level] = (uint64_t)gpu->latency_cycles[level];
     if (workload->program->array_count == 0)

@@ -9,6 +9,7 @@
 #include "engine/cache.h"
 #include "engine/counters.h"
 #include "engine/latency.h"
+#include "engine/ring.h"
 #include "engine/survey.h"
 #include "program/coalescer.h"
 
@@ -29,6 +30,16 @@ struct traffic {
     uint64_t atomic_ticks;
 };
 
+/* What a request asks of the channels, which for a pinned access is worked out only once. */
+struct toll {
+    struct traffic traffic;
+    uint64_t lsu_ticks;
+    uint64_t late_cycles; /* from its first pass of the data array to its last */
+    uint64_t far_sectors; /* from beyond L1 */
+    uint64_t port_ticks, l2_ticks, dram_ticks; /* to read them */
+    enum level level;                          /* the farthest that serves it */
+};
+
 struct memory {
     const struct gpu *gpu;
     const struct survey *survey;
@@ -42,10 +53,9 @@ struct memory {
     uint64_t last_accepted;
     uint64_t latency_cycles[LEVEL_COUNT];
     struct latency latency;
-    bool lsu_limited, beyond_limited; /* whether any channel there has a limit */
+    bool limited; /* whether anything can add to a load's latency */
 
-    uint64_t *request_ends; /* a ring of the requests in flight beyond L1 */
-    unsigned oldest_request, request_limit;
+    struct ring *requests; /* in flight beyond L1 */
 
     struct cache l1, l2;
     struct cache_line *filling[2 * WARP_SIZE]; /* by the request being timed */

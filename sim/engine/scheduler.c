@@ -10,6 +10,10 @@ struct scheduler *scheduler_new(struct arena *arena, const struct gpu *gpu, unsi
     scheduler->interval_cycles = (uint64_t)gpu->issue_interval_cycles;
     scheduler->favoured = scheduler->policy == POLICY_ROUND_ROBIN ? UINT64_MAX : 0;
     scheduler->units[UNIT_EXIT].free_at = NEVER;
+    for (size_t i = 0; i < G_N_ELEMENTS(scheduler->queues); i++)
+        scheduler->queues[i] =
+            (struct lsu_queue){.interval_cycles = (uint64_t)gpu->lsu.interval_cycles,
+                               .entries = ring_new(arena, gpu->lsu.queue)};
     return scheduler;
 }
 

@@ -6,6 +6,7 @@
  * are inlined, so the usual narrow case pays nothing for the other. */
 #pragma once
 
+#include "engine/ring.h"
 #include "engine/warp.h"
 
 enum {
@@ -15,7 +16,6 @@ enum {
     UNIT_COUNT,
     UNIT_EXIT = UNIT_COUNT, /* never free, as an exit is never issued */
     RANK_WORDS = GPU_MAX_WARPS / 64 * 5 / 4,
-    LSU_MAX_QUEUE = 64,
 };
 
 struct unit {
@@ -25,11 +25,10 @@ struct unit {
     uint64_t wanted[RANK_WORDS];
 };
 
-/* When the last few memory instructions left the scheduler's queue. */
+/* Where memory instructions wait for the LSU. */
 struct lsu_queue {
-    uint64_t next_turn;
-    unsigned oldest;
-    uint64_t departures[LSU_MAX_QUEUE];
+    uint64_t next_turn, interval_cycles;
+    struct ring *entries;
 };
 
 struct scheduler {
@@ -92,9 +91,9 @@ HOT struct warp *scheduler_pick(struct scheduler *scheduler, unsigned word, uint
                                 uint64_t favoured, uint64_t now, uint64_t *free_at) {
     while (ranks) {
         uint64_t best = ranks & favoured ? ranks & favoured : ranks;
-        struct warp *warp = scheduler->by_rank[word * 64 + (unsigned)__builtin_ctzll(best)];
+        struct warp *warp = scheduler->by_rank[word * 64 + lowest_bit(best)];
         const struct unit *unit = scheduler_unit(scheduler, warp->op);
-        if (G_LIKELY(unit->free_at <= now))
+        if (LIKELY(unit->free_at <= now))
             return warp;
         *free_at = MIN(*free_at, unit->free_at);
         ranks &= ~unit->wanted[word];

@@ -32,7 +32,7 @@ static uint64_t due_of(const struct run *run, unsigned slot) {
 }
 
 /* Real code may be entered at any op, and the engine's own slots are raised out of sight. */
-static void note_issue(struct run *run, const struct op *op, unsigned own_slots) {
+static void note_issue(struct run *run, const struct op *op, size_t own_slots) {
     if (op->schedule)
         return;
     for (unsigned i = 0; i < wait_count(op); i++)

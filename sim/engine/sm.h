@@ -12,8 +12,9 @@ struct lsu_op {
     unsigned pc;
     bool posted;           /* nothing comes back, so the warp need only see it on its way */
     bool gates;            /* it sets one of the engine's own slots */
-    unsigned pinned_lanes; /* if pinned, the number of lanes for which `traffic` holds */
-    struct traffic traffic;
+    unsigned pinned_lanes; /* if pinned, the number of lanes for which `toll` holds */
+    struct toll toll;
+    uint64_t drain;    /* the stamp that holds up the warp's end, were it done in cycle 0 */
     uint64_t accepted; /* the cycle in which the latest request left its queue */
 };
 
@@ -43,7 +44,7 @@ struct engine {
     struct workload workload;
     int sm;
     unsigned warp_count;
-    unsigned own_slots, load_ring, slot_count; /* where each part of a warp's slots starts */
+    size_t own_slots, load_ring, slot_count; /* where each part of a warp's slots starts */
     unsigned unit_count;
     enum warp_state throttles[UNIT_COUNT]; /* the state of a warp that waits for each unit */
     struct block *blocks;
@@ -85,10 +86,12 @@ static inline void engine_halt(struct engine *engine) {
 /* Works out when the warp will be ready, and charges its wait from `start` until then. */
 HOT uint64_t warp_prepare(struct engine *engine, struct warp *warp, uint64_t awaited,
                           uint64_t start, uint64_t gap_until) {
-    uint64_t operands_at = MAX(start, awaited >> STAMP_CYCLE_SHIFT);
-    uint64_t ready_at = MAX(operands_at, gap_until);
-    engine->warp_cycles[stamp_state(awaited)] += operands_at - start;
-    engine->warp_cycles[STATE_WAIT] += ready_at - operands_at;
+    uint64_t ready_at = MAX(start, awaited >> STAMP_CYCLE_SHIFT);
+    engine->warp_cycles[stamp_state(awaited)] += ready_at - start;
+    if (UNLIKELY(gap_until > ready_at)) {
+        engine->warp_cycles[STATE_WAIT] += gap_until - ready_at;
+        ready_at = gap_until;
+    }
     return warp->ready_at = ready_at;
 }
 

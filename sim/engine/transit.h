@@ -7,7 +7,13 @@
 
 enum { RECENT_SECTORS = 4096 };
 
-enum route { ROUTE_SHARED, ROUTE_LOAD, ROUTE_STORE, ROUTE_ATOMIC };
+enum route {
+    ROUTE_SHARED,
+    ROUTE_LOAD,
+    ROUTE_FAR_LOAD, /* pinned beyond L1, so that no cache is involved */
+    ROUTE_STORE,
+    ROUTE_ATOMIC,
+};
 
 struct transit {
     uint64_t accepted;  /* when it leaves the scheduler's queue */
@@ -19,76 +25,65 @@ HOT uint64_t cycles_of(uint64_t ticks) {
     return (ticks + TICKS_PER_CYCLE - 1) >> TICK_BITS;
 }
 
-/* Books `ticks` of the channel for a request that arrives at `tick`; returns when it starts. */
-HOT uint64_t book(struct channel *channel, uint64_t tick, uint64_t ticks) {
-    if (ticks == 0)
-        return tick;
-    uint64_t start = MAX(tick, channel->free_tick);
-    channel->free_tick = start + ticks;
-    channel->busy_ticks += ticks;
-    return start;
+HOT void toll_work_out(struct toll *toll, const struct memory *memory) {
+    const struct traffic *traffic = &toll->traffic;
+    const struct channel *channels = memory->channels;
+    uint64_t pass_ticks = channels[CHANNEL_LSU].unit_ticks;
+    uint64_t ticks = traffic->passes * pass_ticks;
+    unsigned from_dram = traffic->sectors[LEVEL_DRAM];
+    toll->lsu_ticks = MAX(ticks, memory->instruction_ticks);
+    toll->late_cycles = MAX((ticks - pass_ticks) >> TICK_BITS, traffic->replays);
+    toll->far_sectors = traffic->sectors[LEVEL_L2] + from_dram;
+    toll->port_ticks = toll->far_sectors * channels[CHANNEL_PORT_READ].unit_ticks;
+    toll->l2_ticks = toll->far_sectors * channels[CHANNEL_L2_READ].unit_ticks;
+    toll->dram_ticks = from_dram * channels[CHANNEL_DRAM].unit_ticks;
+    toll->level = from_dram ? LEVEL_DRAM : LEVEL_L2;
 }
 
-HOT uint64_t book_sectors(struct channel *channel, uint64_t tick, unsigned sectors) {
+/* Books `ticks` of the channel for a request that arrives at `tick`; returns when it starts. */
+HOT uint64_t book(struct channel *channel, uint64_t tick, uint64_t ticks) {
+    if (LIKELY(ticks)) {
+        tick = MAX(tick, channel->free_tick);
+        channel->free_tick = tick + ticks;
+        channel->busy_ticks += ticks;
+    }
+    return tick;
+}
+
+HOT uint64_t book_sectors(struct channel *channel, uint64_t tick, uint64_t sectors) {
     return book(channel, tick, sectors * channel->unit_ticks);
 }
 
-/* Passes the data array of L1 and shared memory. `done` is without any level's latency. The array
- * is booked from `now` and not from `turn`, or one scheduler's backlog would idle it for all. */
-HOT struct transit pass_lsu(struct memory *memory, const struct traffic *traffic, uint64_t now,
-                            uint64_t turn, bool limited) {
-    if (!limited || !memory->lsu_limited)
-        return (struct transit){turn, turn, turn + traffic->replays};
-    struct channel *lsu = &memory->channels[CHANNEL_LSU];
-    uint64_t ticks = traffic->passes * lsu->unit_ticks;
-    uint64_t start = cycles_of(book(lsu, now << TICK_BITS, MAX(ticks, memory->instruction_ticks)));
-    start = MAX(start, turn);
-    uint64_t later_passes = (ticks - lsu->unit_ticks) >> TICK_BITS;
-    return (struct transit){start, start, start + MAX(later_passes, traffic->replays)};
-}
-
-HOT unsigned sectors_beyond_l1(const struct traffic *traffic) {
-    return traffic->sectors[LEVEL_L2] + traffic->sectors[LEVEL_DRAM];
+/* Passes the data array of L1 and shared memory, and returns when it starts to. The array is booked
+ * from `now` and not from `turn`, or one scheduler's backlog would idle it for all. */
+HOT uint64_t pass_lsu(struct memory *memory, const struct toll *toll, uint64_t now, uint64_t turn) {
+    uint64_t start = book(&memory->channels[CHANNEL_LSU], now << TICK_BITS, toll->lsu_ticks);
+    return MAX(cycles_of(start), turn);
 }
 
 /* Global requests are accepted in order, and one that leaves the SM needs a free entry. */
-HOT void await_entry(struct memory *memory, const struct traffic *traffic,
-                     struct transit *transit) {
-    uint64_t accepted = MAX(transit->accepted, memory->last_accepted);
-    if (sectors_beyond_l1(traffic))
-        accepted = MAX(accepted, memory->request_ends[memory->oldest_request]);
-    transit->done += accepted - transit->accepted;
-    memory->last_accepted = transit->accepted = transit->delivered = accepted;
-}
-
-HOT void hold_entry(struct memory *memory, uint64_t until) {
-    memory->request_ends[memory->oldest_request] = until;
-    memory->oldest_request =
-        memory->oldest_request + 1 == memory->request_limit ? 0 : memory->oldest_request + 1;
+HOT uint64_t await_entry(struct memory *memory, uint64_t cycle, bool far) {
+    cycle = MAX(cycle, memory->last_accepted);
+    return memory->last_accepted = far ? MAX(cycle, memory->requests->free_at) : cycle;
 }
 
 HOT uint64_t latency_of(struct memory *memory, enum level level, uint64_t now) {
     if (!memory->latency.varies)
         return memory->latency_cycles[level];
-    if (G_UNLIKELY(now >= memory->latency.review_by))
+    if (UNLIKELY(now >= memory->latency.review_by))
         memory_review_load(memory, now);
     return latency_draw(&memory->latency, level);
 }
 
 /* The cycles from acceptance until the sectors from beyond L1 are back. */
-HOT uint64_t fetch(struct memory *memory, const struct traffic *traffic, uint64_t accepted,
-                   bool limited) {
+HOT uint64_t fetch(struct memory *memory, const struct toll *toll, uint64_t accepted) {
     struct channel *channels = memory->channels;
-    unsigned from_dram = traffic->sectors[LEVEL_DRAM];
-    enum level level = from_dram ? LEVEL_DRAM : LEVEL_L2;
-    if (!limited)
-        return memory->latency_cycles[level];
-    uint64_t latency = latency_of(memory, level, accepted);
+    uint64_t latency = latency_of(memory, toll->level, accepted);
     uint64_t tick = accepted << TICK_BITS;
-    uint64_t port = book_sectors(&channels[CHANNEL_PORT_READ], tick, sectors_beyond_l1(traffic));
-    uint64_t l2 = book_sectors(&channels[CHANNEL_L2_READ], tick, sectors_beyond_l1(traffic));
-    uint64_t dram = from_dram ? book_sectors(&channels[CHANNEL_DRAM], tick, from_dram) : 0;
-    return cycles_of(MAX(port + (latency << TICK_BITS), MAX(l2, dram)) - tick);
+    uint64_t port = book(&channels[CHANNEL_PORT_READ], tick, toll->port_ticks);
+    uint64_t l2 = book(&channels[CHANNEL_L2_READ], tick, toll->l2_ticks);
+    uint64_t dram = book(&channels[CHANNEL_DRAM], tick, toll->dram_ticks);
+    return cycles_of(MAX(port + (latency << TICK_BITS), MAX(l2, dram))) - accepted;
 }
 
 /* DRAM loses time turning its bus round for as many written sectors as it has lately read. */
@@ -108,10 +103,10 @@ HOT uint64_t buffered(const struct memory *memory, enum level level, uint64_t st
 }
 
 /* The cycles from acceptance until the channels have taken the data. */
-HOT uint64_t deliver(struct memory *memory, const struct traffic *traffic, uint64_t accepted) {
+HOT uint64_t deliver(struct memory *memory, const struct toll *toll, uint64_t accepted) {
     struct channel *channels = memory->channels;
-    unsigned sectors = sectors_beyond_l1(traffic);
-    unsigned to_dram = traffic->sectors[LEVEL_DRAM];
+    uint64_t sectors = toll->far_sectors;
+    unsigned to_dram = toll->traffic.sectors[LEVEL_DRAM];
     uint64_t tick = accepted << TICK_BITS;
     uint64_t port = book_sectors(&channels[CHANNEL_PORT_WRITE], tick, sectors);
     uint64_t l2 = book_sectors(&channels[CHANNEL_L2_WRITE], tick, sectors);
@@ -125,46 +120,60 @@ HOT uint64_t deliver(struct memory *memory, const struct traffic *traffic, uint6
 }
 
 /* An atomic is carried out in L2: its operands go there, and the old values come back. */
-HOT void exchange(struct memory *memory, const struct traffic *traffic, struct transit *transit) {
+HOT void exchange(struct memory *memory, const struct toll *toll, struct transit *transit) {
     uint64_t tick = transit->accepted << TICK_BITS;
     uint64_t turn =
-        cycles_of(book(&memory->channels[CHANNEL_ATOMIC], tick, traffic->atomic_ticks) - tick);
-    uint64_t sent = deliver(memory, traffic, transit->accepted);
-    uint64_t fetched = fetch(memory, traffic, transit->accepted, true);
+        cycles_of(book(&memory->channels[CHANNEL_ATOMIC], tick, toll->traffic.atomic_ticks) - tick);
+    uint64_t sent = deliver(memory, toll, transit->accepted);
+    uint64_t fetched = fetch(memory, toll, transit->accepted);
     transit->delivered += MAX(turn, sent);
     transit->done += MAX(turn + fetched, sent);
 }
 
-HOT void count_read(struct memory *memory, const struct traffic *traffic, uint64_t cycles) {
-    for (int level = LEVEL_L1; level < LEVEL_COUNT; level++)
-        memory->sectors_served[level] += traffic->sectors[level];
-    memory->load_sector_cycles += sectors_beyond_l1(traffic) * cycles;
+HOT void count_read(struct memory *memory, const struct toll *toll, enum route route,
+                    uint64_t cycles) {
+    memory->load_sector_cycles += toll->far_sectors * cycles;
+    if (route == ROUTE_FAR_LOAD)
+        memory->sectors_served[toll->level] += toll->far_sectors;
+    else
+        for (int level = LEVEL_L1; level < LEVEL_COUNT; level++)
+            memory->sectors_served[level] += toll->traffic.sectors[level];
 }
 
-/* Times a request that is issued `now`, and that its scheduler's queue can pass on at `turn`.
- * Unless `limited`, the GPU has no queue or bandwidth that could delay it. */
-HOT struct transit transit_of(struct memory *memory, const struct traffic *traffic, uint64_t now,
-                              uint64_t turn, enum route route, bool limited) {
-    struct transit transit = pass_lsu(memory, traffic, now, turn, limited);
+/* Times a request that is issued `now`, and that its scheduler's queue can pass on at `turn`. */
+HOT struct transit transit_of(struct memory *memory, const struct toll *toll, uint64_t now,
+                              uint64_t turn, enum route route) {
+    bool far = route == ROUTE_FAR_LOAD || toll->far_sectors;
+    bool counted = route != ROUTE_SHARED && memory->requests;
+    uint64_t accepted = pass_lsu(memory, toll, now, turn);
+    if (LIKELY(counted))
+        accepted = await_entry(memory, accepted, far);
+    struct transit transit = {accepted, accepted, accepted + toll->late_cycles};
     if (route == ROUTE_SHARED) {
         transit.done += memory->latency_cycles[LEVEL_SHARED];
         return transit;
     }
-    bool counted = limited && memory->request_limit;
-    if (counted)
-        await_entry(memory, traffic, &transit);
-    if (!sectors_beyond_l1(traffic))
+    if (!far)
         transit.done += memory->latency_cycles[LEVEL_L1];
     else if (route == ROUTE_STORE)
-        transit.delivered += deliver(memory, traffic, transit.accepted);
+        transit.delivered += deliver(memory, toll, accepted);
     else if (route == ROUTE_ATOMIC)
-        exchange(memory, traffic, &transit);
+        exchange(memory, toll, &transit);
     else
-        transit.done += fetch(memory, traffic, transit.accepted, limited);
-    if (counted && sectors_beyond_l1(traffic))
-        hold_entry(memory, route == ROUTE_STORE ? transit.delivered : transit.done);
-    transit.done = MAX(transit.done, traffic->in_flight_until);
+        transit.done += fetch(memory, toll, accepted);
+    if (LIKELY(counted) && far)
+        ring_take(&memory->requests, route == ROUTE_STORE ? transit.delivered : transit.done);
+    if (route != ROUTE_FAR_LOAD)
+        transit.done = MAX(transit.done, toll->traffic.in_flight_until);
     if (route != ROUTE_STORE)
-        count_read(memory, traffic, transit.done - transit.accepted);
+        count_read(memory, toll, route, transit.done - accepted);
     return transit;
+}
+
+/* The same for a far load, where the GPU has no queue or bandwidth that could delay it. */
+HOT struct transit transit_unhindered(struct memory *memory, const struct toll *toll,
+                                      uint64_t now) {
+    uint64_t latency = memory->latency_cycles[toll->level];
+    count_read(memory, toll, ROUTE_FAR_LOAD, latency);
+    return (struct transit){now, now, now + latency};
 }

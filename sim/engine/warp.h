@@ -115,7 +115,7 @@ HOT uint64_t awaited_inline(const uint64_t *slots, const struct op *op) {
 HOT uint64_t warp_awaited(const struct warp *warp) {
     const struct op *op = warp->op;
     uint64_t awaited = awaited_inline(warp->slots, op);
-    for (unsigned i = 0; G_UNLIKELY(i < op->more_wait_count); i++)
+    for (unsigned i = 0; UNLIKELY(i < op->more_wait_count); i++)
         awaited = MAX(awaited, warp->slots[op->more_waits[i]]);
     return awaited;
 }

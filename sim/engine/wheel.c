@@ -2,7 +2,7 @@
 
 void wheel_init(struct wheel *wheel, struct arena *arena, unsigned sleepers, uint64_t usual_delay) {
     size_t turns = GROUP_TURNS;
-    while (turns < MOST_TURNS && turns < usual_delay + usual_delay / 2)
+    while (turns < MOST_TURNS && turns < usual_delay)
         turns *= 2;
     wheel->mask = turns - 1;
     wheel->reach = turns - WORD_TURNS;
@@ -51,7 +51,7 @@ uint64_t wheel_search(const struct wheel *wheel, uint64_t word, uint64_t from) {
         group = (group + 1) & last_group;
         used = wheel->words_used[group];
     }
-    word = group * 64 + (unsigned)__builtin_ctzll(used);
-    uint64_t index = word * WORD_TURNS + (unsigned)__builtin_ctzll(wheel->turns_used[word]);
+    word = group * 64 + lowest_bit(used);
+    uint64_t index = word * WORD_TURNS + lowest_bit(wheel->turns_used[word]);
     return from + ((index - from) & wheel->mask);
 }

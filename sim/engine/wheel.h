@@ -5,11 +5,11 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hot.h"
 
 #include <stdint.h>
 
 #define NEVER UINT64_MAX
-#define HOT G_ALWAYS_INLINE static inline
 
 enum { WORD_TURNS = 64, GROUP_TURNS = 64 * WORD_TURNS, MOST_TURNS = 64 * GROUP_TURNS };
 
@@ -44,6 +44,10 @@ static inline uint64_t wheel_first_distant(const struct wheel *wheel) {
     return wheel->heap_count ? wheel->heap[0].turn : NEVER;
 }
 
+HOT uint64_t lowest_bit(uint64_t word) {
+    return (unsigned)__builtin_ctzll(word);
+}
+
 HOT void set_bit(uint64_t *words, uint64_t bit) {
     words[bit / 64] |= UINT64_C(1) << bit % 64;
 }
@@ -58,7 +62,7 @@ HOT void wheel_mark(struct wheel *wheel, uint64_t turn, uint64_t now) {
 HOT void wheel_add(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn, uint64_t now) {
     uint64_t index = turn & wheel->mask;
     if (turn - now >= WORD_TURNS) {
-        if (G_UNLIKELY(turn - now > wheel->reach)) {
+        if (UNLIKELY(turn - now > wheel->reach)) {
             wheel_add_distant(wheel, sleeper, turn);
             return;
         }
@@ -72,14 +76,17 @@ HOT void wheel_add(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn, 
 /* The first turn in use, or NEVER. None before `now` is, and `used` is the word that holds it. */
 HOT uint64_t wheel_next_in(struct wheel *wheel, uint64_t used, uint64_t now) {
     uint64_t start = now / WORD_TURNS * WORD_TURNS;
-    if (G_LIKELY(used))
-        return start + (unsigned)__builtin_ctzll(used);
+    if (LIKELY(used))
+        return start + lowest_bit(used);
     uint64_t word = (now & wheel->mask) / WORD_TURNS;
     wheel->words_used[word / 64] &= ~(UINT64_C(1) << word % 64);
     start += WORD_TURNS;
     word = (start & wheel->mask) / WORD_TURNS;
-    used = wheel->turns_used[word];
-    return used ? start + (unsigned)__builtin_ctzll(used) : wheel_search(wheel, word, start);
+    uint64_t words = wheel->words_used[word / 64] >> word % 64 | (wheel->turns_used[word] != 0);
+    if (UNLIKELY(!words))
+        return wheel_search(wheel, word, start);
+    uint64_t skipped = lowest_bit(words);
+    return start + skipped * WORD_TURNS + lowest_bit(wheel->turns_used[word + skipped]);
 }
 
 HOT uint64_t wheel_next(struct wheel *wheel, uint64_t now) {
