@@ -65,6 +65,22 @@ struct shape {
     bool wide;
 };
 
+/* One scheduler's turn, as it goes from cycle to cycle. */
+struct turn {
+    struct scheduler *scheduler;
+    uint64_t number;
+    uint64_t next; /* the first after it that the wheel holds */
+};
+
+HOT uint64_t cycle_of(const struct turn *turn, struct shape shape) {
+    return turn->number >> shape.turn_bits;
+}
+
+/* The same scheduler's turn in another cycle. */
+HOT uint64_t turn_in(const struct turn *turn, uint64_t cycle, struct shape shape) {
+    return (cycle << shape.turn_bits) + turn->number % (1U << shape.turn_bits);
+}
+
 HOT uint64_t issue(struct engine *engine, struct scheduler *scheduler, struct unit *unit,
                    struct warp *warp, uint64_t now, struct shape shape) {
     struct op *op = warp->op;
@@ -78,45 +94,52 @@ HOT uint64_t issue(struct engine *engine, struct scheduler *scheduler, struct un
     return move_as_known(warp, op, now);
 }
 
-/* The same scheduler's turn, some cycles on. */
-HOT uint64_t later(uint64_t turn, uint64_t cycles, struct shape shape) {
-    return turn + (cycles << shape.turn_bits);
-}
-
 HOT bool is_open(struct scheduler *scheduler, const struct warp *warp, uint64_t now) {
     return scheduler->issue_at <= now && scheduler_unit(scheduler, warp->op)->free_at <= now;
 }
 
 /* While latency is the limit, a warp mostly wakes alone at an idle scheduler, and there is no
  * choice to make. It goes on for as long as nothing else happens. Returns the next turn. */
-HOT uint64_t run_alone(struct engine *engine, struct warp *warp, uint64_t turn, uint64_t next,
+HOT uint64_t run_alone(struct engine *engine, struct warp *warp, struct turn turn,
                        struct shape shape) {
-    struct scheduler *scheduler = warp->scheduler;
-    for (uint64_t now = turn >> shape.turn_bits;;) {
-        uint64_t ready_at =
-            issue(engine, scheduler, scheduler_unit(scheduler, warp->op), warp, now, shape);
-        if (UNLIKELY(ready_at == NEVER))
-            return wheel_next(&engine->wheel, turn);
-        uint64_t again = later(turn, ready_at - now, shape);
-        if (again >= next) {
-            wheel_add(&engine->wheel, &warp->sleeper, again, turn);
-            return next;
+    struct scheduler *scheduler = turn.scheduler;
+    for (uint64_t now = cycle_of(&turn, shape);;) {
+        now = issue(engine, scheduler, scheduler_unit(scheduler, warp->op), warp, now, shape);
+        if (UNLIKELY(now == NEVER))
+            return wheel_next(&engine->wheel, turn.number);
+        uint64_t again = turn_in(&turn, now, shape);
+        if (again >= turn.next) {
+            wheel_add(&engine->wheel, &warp->sleeper, again, turn.number);
+            return turn.next;
         }
-        if (again >= engine->last_turn || !is_open(scheduler, warp, ready_at)) {
-            wheel_add(&engine->wheel, &warp->sleeper, again, turn);
+        if (again >= engine->last_turn || !is_open(scheduler, warp, now)) {
+            wheel_add(&engine->wheel, &warp->sleeper, again, turn.number);
             return again;
         }
-        turn = again;
-        now = ready_at;
+        turn.number = again;
     }
 }
 
+/* Leaves a warp that has just issued where its scheduler will find it. */
+HOT void put_back(struct engine *engine, struct warp *warp, uint64_t ready_at, struct turn *turn,
+                  struct shape shape) {
+    if (ready_at <= turn->scheduler->issue_at) {
+        scheduler_enter(turn->scheduler, warp, ready_at, shape.wide);
+        return;
+    }
+    uint64_t again = turn_in(turn, ready_at, shape);
+    if (LIKELY(ready_at != NEVER))
+        wheel_add(&engine->wheel, &warp->sleeper, again, turn->number);
+    if (UNLIKELY(ready_at == NEVER || again < turn->next))
+        turn->next = wheel_next(&engine->wheel, turn->number);
+}
+
 /* Issues the scheduler's choice, and returns the next cycle in which it could have one. */
-HOT uint64_t contend(struct engine *engine, struct scheduler *scheduler, uint64_t turn,
-                     uint64_t *next, struct shape shape) {
-    uint64_t now = turn >> shape.turn_bits;
+HOT uint64_t contend(struct engine *engine, struct turn *turn, struct shape shape) {
+    struct scheduler *scheduler = turn->scheduler;
+    uint64_t now = cycle_of(turn, shape);
     uint64_t free_at = NEVER;
-    if (scheduler->issue_at > now)
+    if (UNLIKELY(scheduler->issue_at > now))
         return scheduler->issue_at;
     struct warp *warp = scheduler_choose(scheduler, now, &free_at, shape.wide);
     if (!warp)
@@ -125,78 +148,67 @@ HOT uint64_t contend(struct engine *engine, struct scheduler *scheduler, uint64_
     scheduler_leave(scheduler, unit, warp, shape.wide);
     uint64_t ready_at = issue(engine, scheduler, unit, warp, now, shape);
     unit->throttled_cycles += unit->waiting * (unit->free_at - now - 1);
-    if (ready_at <= scheduler->issue_at) {
-        scheduler_enter(scheduler, warp, ready_at, shape.wide);
-    } else if (LIKELY(ready_at != NEVER)) {
-        uint64_t again = later(turn, ready_at - now, shape);
-        wheel_add(&engine->wheel, &warp->sleeper, again, turn);
-        if (UNLIKELY(again < *next))
-            *next = wheel_next(&engine->wheel, turn);
-    } else {
-        *next = wheel_next(&engine->wheel, turn);
-    }
+    put_back(engine, warp, ready_at, turn, shape);
     bool all_blocked = !shape.wide && scheduler->ready[0] == unit->wanted[0];
-    return all_blocked ? MAX(scheduler->issue_at, unit->free_at) : scheduler->issue_at;
+    return MAX(scheduler->issue_at, all_blocked ? unit->free_at : 0);
 }
 
 /* The scheduler goes on for as long as nothing else happens. Returns the next turn. */
-HOT uint64_t run_scheduler(struct engine *engine, uint64_t turn, uint64_t next,
-                           struct shape shape) {
-    struct scheduler *scheduler = engine->schedulers[turn & ((1U << shape.turn_bits) - 1)];
+HOT uint64_t run_scheduler(struct engine *engine, struct turn turn, struct shape shape) {
     for (;;) {
-        uint64_t try_at = contend(engine, scheduler, turn, &next, shape);
-        if (!scheduler_has_ready(scheduler, shape.wide))
-            return next;
-        uint64_t again = later(turn, try_at - (turn >> shape.turn_bits), shape);
+        uint64_t again = turn_in(&turn, contend(engine, &turn, shape), shape);
+        if (!scheduler_has_ready(turn.scheduler, shape.wide))
+            return turn.next;
         if (UNLIKELY(again >= engine->last_turn)) {
-            wheel_mark(&engine->wheel, engine->last_turn + turn % (1U << shape.turn_bits), turn);
-            return wheel_next(&engine->wheel, turn);
+            /* That may be beyond the wheel's reach, and trying too soon does no harm. */
+            again = turn_in(&turn, engine->last_turn >> shape.turn_bits, shape);
+            wheel_mark(&engine->wheel, again, turn.number);
+            return wheel_next(&engine->wheel, turn.number);
         }
-        if (again == next)
-            return next;
-        if (again > next) {
-            wheel_mark(&engine->wheel, again, turn);
-            return next;
+        if (again >= turn.next) {
+            wheel_mark(&engine->wheel, again, turn.number);
+            return turn.next;
         }
-        turn = again;
+        turn.number = again;
     }
 }
 
 /* Returns false if some warp has ended, which can change all that follows in this turn. */
-HOT bool wake(struct engine *engine, struct sleeper *sleeper, uint64_t turn, struct shape shape) {
+HOT bool wake(struct engine *engine, struct sleeper *sleeper, const struct turn *turn,
+              struct shape shape) {
     bool ends = false;
     for (struct sleeper *next = NULL; sleeper; sleeper = next) {
         struct warp *warp = (struct warp *)sleeper;
         next = sleeper->next;
         if (UNLIKELY(warp->op->opcode == OP_EXIT)) {
-            engine->now = warp->ready_at;
+            engine->now = cycle_of(turn, shape);
             block_retire_warp(engine, warp);
             ends = true;
         } else {
-            scheduler_enter(warp->scheduler, warp, warp->ready_at, shape.wide);
+            scheduler_enter(turn->scheduler, warp, cycle_of(turn, shape), shape.wide);
         }
     }
     if (UNLIKELY(ends)) {
         block_replace_ended(engine);
-        wheel_mark(&engine->wheel, turn, turn);
+        wheel_mark(&engine->wheel, turn->number, turn->number);
     }
     return !ends;
 }
 
 /* Returns the first turn, from `last_turn` on, in which anything may happen. */
 HOT uint64_t run_turns(struct engine *engine, struct shape shape) {
-    uint64_t turn = wheel_next(&engine->wheel, engine->now << shape.turn_bits);
-    while (turn < engine->last_turn) {
-        uint64_t next = 0;
-        struct sleeper *due = wheel_take(&engine->wheel, turn, &next);
+    uint64_t number = wheel_next(&engine->wheel, engine->now << shape.turn_bits);
+    while (number < engine->last_turn) {
+        struct turn turn = {engine->schedulers[number % (1U << shape.turn_bits)], number};
+        struct sleeper *due = wheel_take(&engine->wheel, number, &turn.next);
         struct warp *warp = (struct warp *)due;
-        if (due && !due->next && !scheduler_has_ready(warp->scheduler, shape.wide) &&
-            is_open(warp->scheduler, warp, turn >> shape.turn_bits))
-            turn = run_alone(engine, warp, turn, next, shape);
-        else if (wake(engine, due, turn, shape))
-            turn = run_scheduler(engine, turn, next, shape);
+        if (!scheduler_has_ready(turn.scheduler, shape.wide) && due && !due->next &&
+            is_open(turn.scheduler, warp, cycle_of(&turn, shape)))
+            number = run_alone(engine, warp, turn, shape);
+        else if (wake(engine, due, &turn, shape))
+            number = run_scheduler(engine, turn, shape);
     }
-    return turn;
+    return number;
 }
 
 #define RUNNER(name, turn_bits, wide)                                                              \
