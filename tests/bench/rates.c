@@ -28,33 +28,27 @@ static const char gemm[] =
     "    for i in 0..7 { for j in 0..7 { c[i][j] = fma(c[i][j], x[i], y[j]) } } };"
     "  barrier() }";
 
-static const struct workload_case {
+struct workload_case {
     const char *name, *kernel, *settings;
-} cases[] = {
-    {"arithmetic", arithmetic, "warps: 1"},
-    {"arithmetic", arithmetic, "warps: 8"},
-    {"arithmetic", arithmetic, "warps: 64"},
-    {"arithmetic", arithmetic, "warps: 64, gpu.policy: gto"},
-    {"arithmetic", arithmetic, "warps: 64, gpu.policy: gty"},
+};
+
+static const struct workload_case pinned[] = {
+    {"arithmetic", arithmetic}, {"load chains", load_chains}, {"load and 8 FMAs", mixed}};
+
+static const struct {
+    const char *name;
+    int most_warps;
+} gpus[] = {{"textbook", 64}, {"gtx480", 48}, {"a100", 64}, {"l40", 48}};
+
+static const char *const policies[] = {"rr", "gto", "gty"};
+
+static const struct workload_case cases[] = {
     {"arithmetic", arithmetic, "warps: 1024, gpu.max_warps: 1024"},
-    {"arithmetic", arithmetic, "gpu: gtx480, warps: 8"},
-    {"arithmetic", arithmetic, "gpu: gtx480, warps: 48"},
-    {"load chains", load_chains, "warps: 1"},
-    {"load chains", load_chains, "warps: 8"},
-    {"load chains", load_chains, "warps: 64"},
-    {"load chains", load_chains, "warps: 64, gpu.policy: gto"},
-    {"load chains", load_chains, "warps: 64, gpu.policy: gty"},
     {"load chains", load_chains, "warps: 1024, gpu.max_warps: 1024"},
+    {"load chains", load_chains, "warps: 64, gpu.dram.latency: 400"},
     {"load chains", load_chains, "warps: 64, gpu.dram.latency: 40000"},
-    {"load chains", load_chains, "gpu: gtx480, warps: 8"},
-    {"load chains", load_chains, "gpu: gtx480, warps: 48"},
-    {"load and 8 FMAs", mixed, "warps: 64"},
-    {"load and 8 FMAs", mixed, "gpu: gtx480, warps: 48"},
-    {"arithmetic", arithmetic, "gpu: a100, warps: 8"},
-    {"arithmetic", arithmetic, "gpu: a100, warps: 64"},
-    {"load chains", load_chains, "gpu: a100, warps: 8"},
-    {"load chains", load_chains, "gpu: a100, warps: 64"},
-    {"load and 8 FMAs", mixed, "gpu: a100, warps: 64"},
+    {"load chains", load_chains, "gpu: a100, warps: 64, gpu.dram.latency: 400"},
+    {"load chains", load_chains, "gpu: a100, warps: 64, gpu.dram.latency: 40000"},
     {"addressed stream", streaming, "gpu: a100, threads: 256"},
     {"addressed stream", streaming, "gpu: a100, threads: 256, grid: 1M"},
     {"addressed GEMM", gemm, "gpu: a100, threads: 256"},
@@ -79,7 +73,7 @@ static double measure_rate(struct arena *arena, const struct workload_case *each
         double instructions = 0;
         while ((ok = study_run(&study, NULL, NULL, &error))) {
             instructions += study.results[0].values[METRIC_SIMULATED_INSTRUCTIONS];
-            if (cpu_seconds() - start > 0.1)
+            if (cpu_seconds() - start > 0.05)
                 break;
         }
         best = fmax(best, instructions / (cpu_seconds() - start));
@@ -90,11 +84,31 @@ static double measure_rate(struct arena *arena, const struct workload_case *each
     exit(EXIT_FAILURE);
 }
 
+static void print_pinned_row(const struct bench *bench, struct workload_case each, const char *gpu,
+                             int most_warps) {
+    const int warps[] = {1, 8, most_warps};
+    printf("%-18s%-10s", each.name, gpu);
+    for (size_t count = 0; count < G_N_ELEMENTS(warps); count++) {
+        printf("    ");
+        for (size_t policy = 0; policy < G_N_ELEMENTS(policies); policy++) {
+            each.settings = arena_printf(bench->arena, "gpu: %s, warps: %d, gpu.policy: %s", gpu,
+                                         warps[count], policies[policy]);
+            printf("%5.0f", measure_rate(bench->arena, &each) / bench->yardstick);
+        }
+    }
+    printf("\n");
+}
+
 void bench_rates(const struct bench *bench) {
-    printf("\n%-18s%-44s%12s%10s\n", "kernel", "settings", "M instr/s", "llvm-mca");
+    printf("\nTimes llvm-mca, under rr, gto and gty\n%-28s%19s%19s%19s\n", "pinned kernel",
+           "1 warp", "8 warps", "full SM");
+    for (size_t i = 0; i < G_N_ELEMENTS(pinned); i++)
+        for (size_t gpu = 0; gpu < G_N_ELEMENTS(gpus); gpu++)
+            print_pinned_row(bench, pinned[i], gpus[gpu].name, gpus[gpu].most_warps);
+    printf("\n%-18s%-46s%10s%10s\n", "kernel", "settings", "M instr/s", "llvm-mca");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         double rate = measure_rate(bench->arena, &cases[i]);
-        printf("%-18s%-44s%12.1f%9.0fx\n", cases[i].name, cases[i].settings, rate / 1e6,
+        printf("%-18s%-46s%10.1f%9.0fx\n", cases[i].name, cases[i].settings, rate / 1e6,
                rate / bench->yardstick);
     }
 }
