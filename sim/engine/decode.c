@@ -112,8 +112,7 @@ static void lay_out_slots(struct engine *engine) {
     const struct program *program = engine->program;
     bool copies = program_find(program, OP_COMMIT) || program_find(program, OP_WAIT);
     engine->own_slots = program->slots;
-    engine->load_ring = engine->own_slots + SLOT_GROUPS + (copies ? PROGRAM_MAX_COPY_GROUPS : 0);
-    engine->slot_count = engine->load_ring + (unsigned)engine->gpu->lsu.warp_loads;
+    engine->slot_count = engine->own_slots + SLOT_GROUPS + (copies ? PROGRAM_MAX_COPY_GROUPS : 0);
 }
 
 /* Units are numbered in order of first use, so that a scheduler looks only at those in use. */

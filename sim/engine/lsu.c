@@ -38,11 +38,7 @@ HOT void set_gate(const struct engine *engine, struct warp *warp, uint64_t stamp
     const struct gpu *gpu = engine->gpu;
     uint64_t *own = warp->slots + engine->own_slots;
     if (route == ROUTE_FAR_LOAD || warp->op->opcode == OP_LOAD) {
-        uint64_t *ring = warp->slots + engine->load_ring;
-        ring[warp->oldest_load] = stamp;
-        warp->oldest_load =
-            warp->oldest_load + 1 == (unsigned)gpu->lsu.warp_loads ? 0 : warp->oldest_load + 1;
-        own[SLOT_LOAD_ROOM] = ring[warp->oldest_load];
+        own[SLOT_LOAD_ROOM] = ring_take(&warp->loads, stamp);
     } else if (warp->op->opcode == OP_STORE) {
         own[SLOT_STORE_ROOM] = stamp_of(now + (uint64_t)gpu->lsu.store_gap_cycles,
                                         blame_of(STATE_WAIT, warp->op->lsu->pc));

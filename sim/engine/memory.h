@@ -37,6 +37,7 @@ struct toll {
     uint64_t late_cycles; /* from its first pass of the data array to its last */
     uint64_t far_sectors; /* from beyond L1 */
     uint64_t port_ticks, l2_ticks, dram_ticks; /* to read them */
+    uint64_t idle_cycles;                      /* the latency of `level` */
     enum level level;                          /* the farthest that serves it */
 };
 

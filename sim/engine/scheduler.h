@@ -6,7 +6,6 @@
  * are inlined, so the usual narrow case pays nothing for the other. */
 #pragma once
 
-#include "engine/ring.h"
 #include "engine/warp.h"
 
 enum {

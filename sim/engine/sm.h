@@ -44,7 +44,7 @@ struct engine {
     struct workload workload;
     int sm;
     unsigned warp_count;
-    size_t own_slots, load_ring, slot_count; /* where each part of a warp's slots starts */
+    size_t own_slots, slot_count; /* the engine's own are the last of a warp's slots */
     unsigned unit_count;
     enum warp_state throttles[UNIT_COUNT]; /* the state of a warp that waits for each unit */
     struct block *blocks;
@@ -56,6 +56,9 @@ struct engine {
     GError *error;
     struct wheel wheel;
 };
+
+/* turns.c: returns the first turn, from `last_turn` on, in which anything may happen. */
+uint64_t turns_run(struct engine *engine);
 
 /* decode.c */
 void engine_decode(struct engine *engine, struct arena *arena);

@@ -38,6 +38,7 @@ HOT void toll_work_out(struct toll *toll, const struct memory *memory) {
     toll->l2_ticks = toll->far_sectors * channels[CHANNEL_L2_READ].unit_ticks;
     toll->dram_ticks = from_dram * channels[CHANNEL_DRAM].unit_ticks;
     toll->level = from_dram ? LEVEL_DRAM : LEVEL_L2;
+    toll->idle_cycles = memory->latency_cycles[toll->level];
 }
 
 /* Books `ticks` of the channel for a request that arrives at `tick`; returns when it starts. */
@@ -67,18 +68,18 @@ HOT uint64_t await_entry(struct memory *memory, uint64_t cycle, bool far) {
     return memory->last_accepted = far ? MAX(cycle, memory->requests->free_at) : cycle;
 }
 
-HOT uint64_t latency_of(struct memory *memory, enum level level, uint64_t now) {
+HOT uint64_t latency_of(struct memory *memory, const struct toll *toll, uint64_t now) {
     if (!memory->latency.varies)
-        return memory->latency_cycles[level];
+        return toll->idle_cycles;
     if (UNLIKELY(now >= memory->latency.review_by))
         memory_review_load(memory, now);
-    return latency_draw(&memory->latency, level);
+    return latency_draw(&memory->latency, toll->level);
 }
 
 /* The cycles from acceptance until the sectors from beyond L1 are back. */
 HOT uint64_t fetch(struct memory *memory, const struct toll *toll, uint64_t accepted) {
     struct channel *channels = memory->channels;
-    uint64_t latency = latency_of(memory, toll->level, accepted);
+    uint64_t latency = latency_of(memory, toll, accepted);
     uint64_t tick = accepted << TICK_BITS;
     uint64_t port = book(&channels[CHANNEL_PORT_READ], tick, toll->port_ticks);
     uint64_t l2 = book(&channels[CHANNEL_L2_READ], tick, toll->l2_ticks);
@@ -173,7 +174,7 @@ HOT struct transit transit_of(struct memory *memory, const struct toll *toll, ui
 /* The same for a far load, where the GPU has no queue or bandwidth that could delay it. */
 HOT struct transit transit_unhindered(struct memory *memory, const struct toll *toll,
                                       uint64_t now) {
-    uint64_t latency = memory->latency_cycles[toll->level];
+    uint64_t latency = toll->idle_cycles;
     count_read(memory, toll, ROUTE_FAR_LOAD, latency);
     return (struct transit){now, now, now + latency};
 }

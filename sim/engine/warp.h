@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/counters.h"
+#include "engine/ring.h"
 #include "engine/wheel.h"
 #include "program/walker.h"
 
@@ -96,8 +97,8 @@ struct warp {
     unsigned seat; /* its place among its scheduler's slots */
     unsigned turn; /* its scheduler's, in a cycle */
     bool resident;
-    bool idled;           /* no lane executed its last instruction of real code */
-    unsigned oldest_load; /* in a ring of slots, where the GPU limits a warp's loads */
+    bool idled;         /* no lane executed its last instruction of real code */
+    struct ring *loads; /* their stamps, where the GPU limits those in flight */
 };
 
 HOT void raise_slot(uint64_t *slot, uint64_t stamp) {

@@ -6,6 +6,7 @@ void wheel_init(struct wheel *wheel, struct arena *arena, unsigned sleepers, uin
         turns *= 2;
     wheel->mask = turns - 1;
     wheel->reach = turns - WORD_TURNS;
+    wheel->soonest = NEVER;
     wheel->first = ARENA_NEW(arena, struct sleeper *, turns);
     wheel->heap = ARENA_NEW(arena, struct distant, sleepers);
 }
@@ -40,7 +41,6 @@ uint64_t wheel_advance(struct wheel *wheel, uint64_t now) {
     return now + wheel->reach - WORD_TURNS;
 }
 
-/* Looks in the words from `word`, which starts at the turn `from`, and round to it again. */
 uint64_t wheel_search(const struct wheel *wheel, uint64_t word, uint64_t from) {
     uint64_t last_group = wheel->mask / GROUP_TURNS;
     uint64_t group = word / 64;

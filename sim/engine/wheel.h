@@ -26,9 +26,10 @@ struct wheel {
     uint64_t mask;          /* its turns, less one */
     uint64_t reach;         /* a word less, so that no word holds two laps */
     struct sleeper **first; /* by turn: the head of its list */
+    uint64_t soonest;       /* the first turn in the bitmap, or NEVER */
     struct distant *heap;
     unsigned heap_count;
-    uint64_t words_used[MOST_TURNS / GROUP_TURNS]; /* an event within a word may be left out */
+    uint64_t words_used[MOST_TURNS / GROUP_TURNS];
     uint64_t turns_used[MOST_TURNS / WORD_TURNS];
 };
 
@@ -38,6 +39,7 @@ void wheel_add_distant(struct wheel *wheel, struct sleeper *sleeper, uint64_t tu
 /* Brings distant events within reach, and returns the turn by which it must be called again. */
 uint64_t wheel_advance(struct wheel *wheel, uint64_t now);
 
+/* The first turn in use from `word`, which starts at the turn `from`, and round to it again. */
 uint64_t wheel_search(const struct wheel *wheel, uint64_t word, uint64_t from);
 
 static inline uint64_t wheel_first_distant(const struct wheel *wheel) {
@@ -53,53 +55,40 @@ HOT void set_bit(uint64_t *words, uint64_t bit) {
 }
 
 /* Asks for a turn that is within reach, with no sleeper. */
-HOT void wheel_mark(struct wheel *wheel, uint64_t turn, uint64_t now) {
-    if (turn - now >= WORD_TURNS)
-        set_bit(wheel->words_used, (turn & wheel->mask) / WORD_TURNS);
-    set_bit(wheel->turns_used, turn & wheel->mask);
+HOT void wheel_mark(struct wheel *wheel, uint64_t turn) {
+    uint64_t index = turn & wheel->mask;
+    set_bit(wheel->words_used, index / WORD_TURNS);
+    set_bit(wheel->turns_used, index);
+    if (UNLIKELY(turn < wheel->soonest))
+        wheel->soonest = turn;
+}
+
+HOT void wheel_link(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn) {
+    struct sleeper **first = &wheel->first[turn & wheel->mask];
+    sleeper->next = *first;
+    *first = sleeper;
 }
 
 HOT void wheel_add(struct wheel *wheel, struct sleeper *sleeper, uint64_t turn, uint64_t now) {
-    uint64_t index = turn & wheel->mask;
-    if (turn - now >= WORD_TURNS) {
-        if (UNLIKELY(turn - now > wheel->reach)) {
-            wheel_add_distant(wheel, sleeper, turn);
-            return;
-        }
-        set_bit(wheel->words_used, index / WORD_TURNS);
+    if (UNLIKELY(turn - now > wheel->reach)) {
+        wheel_add_distant(wheel, sleeper, turn);
+        return;
     }
-    set_bit(wheel->turns_used, index);
-    sleeper->next = wheel->first[index];
-    wheel->first[index] = sleeper;
+    wheel_link(wheel, sleeper, turn);
+    wheel_mark(wheel, turn);
 }
 
-/* The first turn in use, or NEVER. None before `now` is, and `used` is the word that holds it. */
-HOT uint64_t wheel_next_in(struct wheel *wheel, uint64_t used, uint64_t now) {
+/* Clears the bitmap's first turn, which is `now`, and returns its next. */
+HOT uint64_t wheel_unmark(struct wheel *wheel, uint64_t now) {
+    uint64_t word = (now & wheel->mask) / WORD_TURNS;
     uint64_t start = now / WORD_TURNS * WORD_TURNS;
+    uint64_t used = wheel->turns_used[word] &= wheel->turns_used[word] - 1;
     if (LIKELY(used))
         return start + lowest_bit(used);
-    uint64_t word = (now & wheel->mask) / WORD_TURNS;
-    wheel->words_used[word / 64] &= ~(UINT64_C(1) << word % 64);
-    start += WORD_TURNS;
-    word = (start & wheel->mask) / WORD_TURNS;
-    uint64_t words = wheel->words_used[word / 64] >> word % 64 | (wheel->turns_used[word] != 0);
+    uint64_t words = wheel->words_used[word / 64] &= ~(UINT64_C(1) << word % 64);
+    words >>= word % 64;
     if (UNLIKELY(!words))
         return wheel_search(wheel, word, start);
     uint64_t skipped = lowest_bit(words);
     return start + skipped * WORD_TURNS + lowest_bit(wheel->turns_used[word + skipped]);
-}
-
-HOT uint64_t wheel_next(struct wheel *wheel, uint64_t now) {
-    return wheel_next_in(wheel, wheel->turns_used[(now & wheel->mask) / WORD_TURNS], now);
-}
-
-/* Removes the first turn in use, which is `now`. Returns its sleepers, and gives the next. */
-HOT struct sleeper *wheel_take(struct wheel *wheel, uint64_t now, uint64_t *next) {
-    uint64_t index = now & wheel->mask;
-    uint64_t used = wheel->turns_used[index / WORD_TURNS];
-    struct sleeper *first = wheel->first[index];
-    wheel->turns_used[index / WORD_TURNS] = used &= used - 1;
-    wheel->first[index] = NULL;
-    *next = wheel_next_in(wheel, used, now);
-    return first;
 }

@@ -106,14 +106,15 @@ static struct engine *new_engine(struct arena *arena, const struct workload *wor
     return engine_new(arena, workload, survey, 0);
 }
 
-static void compare(const char *kernel, const struct workload *workload, double *seen) {
+static void compare(const char *kernel, const struct workload *workload, uint64_t cycles,
+                    double *seen) {
     static struct warp_view views[GPU_MAX_WARPS];
     static enum warp_state states[GPU_MAX_WARPS];
     struct arena *arena = arena_new();
     struct reference *reference = reference_new(arena, workload);
     struct engine *stepped = new_engine(arena, workload);
     double totals[STATE_COUNT + 1] = {0};
-    for (uint64_t cycle = 0; cycle < CYCLES; cycle++) {
+    for (uint64_t cycle = 0; cycle < cycles; cycle++) {
         reference_step(reference, states);
         assert_true(engine_run(stepped, (struct engine_stop){.cycles = cycle + 1}, NULL));
         engine_observe(stepped, views);
@@ -125,7 +126,7 @@ static void compare(const char *kernel, const struct workload *workload, double 
         }
     }
     struct engine *leaping = new_engine(arena, workload);
-    assert_true(engine_run(leaping, (struct engine_stop){.cycles = CYCLES}, NULL));
+    assert_true(engine_run(leaping, (struct engine_stop){.cycles = cycles}, NULL));
     for (int state = 0; state < STATE_COUNT; state++) {
         assert_near(engine_counters(stepped).warp_cycles[state], totals[state], 0);
         assert_near(engine_counters(leaping).warp_cycles[state], totals[state], 0);
@@ -139,10 +140,27 @@ static void agrees_with_the_reference_in_every_cycle(void **unused) {
     double seen[STATE_COUNT] = {0};
     for (int round = 0; round < KERNELS; round++) {
         const char *kernel = random_kernel();
-        compare(kernel, random_workload(kernel, round), seen);
+        compare(kernel, random_workload(kernel, round), CYCLES, seen);
     }
     for (int state = 0; state < STATE_COUNT; state++)
         assert_true(seen[state] > 1000);
+}
+
+/* Waits of thousands of cycles lie beyond the reach of the engine's timing wheel. */
+static void agrees_when_waits_are_very_long(void **unused) {
+    (void)unused;
+    double seen[STATE_COUNT] = {0};
+    for (int round = 0; round < 40; round++) {
+        const char *kernel = random_kernel();
+        struct setup *setup = kernel_setup(kernel, format("threads=%d", roll(1, 96)));
+        randomise(&setup->gpu);
+        setup->gpu.dram.gb_per_s = 1.0 / (16 << roll(0, 3));
+        setup->gpu.pipes[roll(0, 1) ? PIPE_FP32 : PIPE_SFU] =
+            (struct gpu_pipe){1 + maybe(3000, 9000), 1 + maybe(3000, 4095)};
+        setup->workload.blocks_per_sm = roll(1, 4);
+        compare(kernel, &setup->workload, 30000, seen);
+    }
+    assert_true(seen[STATE_LONG_SCOREBOARD] > 1e5 && seen[STATE_MATH_PIPE_THROTTLE] > 1e5);
 }
 
 static void state_shares_sum_to_a_hundred(void **unused) {
@@ -164,6 +182,7 @@ int main(void) {
     dice = arena_keep(test_arena(), g_rand_new_with_seed(2), (GDestroyNotify)g_rand_free);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_the_reference_in_every_cycle),
+        cmocka_unit_test(agrees_when_waits_are_very_long),
         cmocka_unit_test(state_shares_sum_to_a_hundred),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
