@@ -115,8 +115,8 @@ HOT uint64_t run_scheduler(struct engine *engine, struct turn *turn, struct shap
     }
 }
 
-/* Returns false if some warp has ended, which can change all that follows in this turn. */
-HOT bool wake(struct engine *engine, struct sleeper *sleeper, const struct turn *turn,
+/* Returns false if the turn must start again, as a block has ended and another may be due in it. */
+HOT bool wake(struct engine *engine, struct sleeper *sleeper, struct turn *turn,
               struct shape shape) {
     bool ends = false;
     for (struct sleeper *next = NULL; sleeper; sleeper = next) {
@@ -130,11 +130,15 @@ HOT bool wake(struct engine *engine, struct sleeper *sleeper, const struct turn 
             scheduler_enter(turn->scheduler, warp, cycle_of(turn, shape), shape.wide);
         }
     }
-    if (UNLIKELY(ends)) {
+    if (LIKELY(!ends))
+        return true;
+    if (engine->ended || engine->halted) {
         block_replace_ended(engine);
         wheel_mark(&engine->wheel, turn->hand.now);
+        return false;
     }
-    return !ends;
+    turn->next = hand_next(&turn->hand); /* an end can release a barrier */
+    return true;
 }
 
 HOT uint64_t run_turns(struct engine *engine, struct shape shape) {
