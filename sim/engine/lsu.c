@@ -99,6 +99,7 @@ ISSUER(issue_load, ROUTE_LOAD)
 ISSUER(issue_store, ROUTE_STORE)
 ISSUER(issue_atomic, ROUTE_ATOMIC)
 
+/* Most pinned loads take one of the next two, which leave out all that cannot apply to them. */
 static uint64_t issue_far_load(struct engine *engine, struct warp *warp, uint64_t now) {
     if (UNLIKELY(warp->op->lsu->pinned_lanes != warp->walker.lanes))
         return issue_load(engine, warp, now);
