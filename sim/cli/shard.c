@@ -32,7 +32,9 @@ bool cli_run_shard(const struct invocation *invocation, const struct study *whol
     struct shard shard;
     struct folder folder;
     bool saves = cli_writes_files(invocation);
+    /* The merge will need every build, so a slice that it would refuse is not begun. */
     if (!shard_parse(invocation->given[OPTION_SHARD], &shard, error) ||
+        (saves && !study_plan_builds(whole, error)) ||
         (saves && !cli_open_folder(invocation, whole->scenario->name, &folder, error)))
         return false;
     struct study slice = shard_study(whole, shard);

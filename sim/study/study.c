@@ -102,18 +102,25 @@ static void report_build(void *context, size_t job) {
     builds->finished(builds->context, job + 1, builds->points->len);
 }
 
-bool study_compile(struct study *study, void (*finished)(void *context, size_t done, size_t total),
-                   void *context, GError **error) {
-    struct builds builds = {study, arena_array(study->arena, sizeof(size_t)), finished, context};
+GArray *study_plan_builds(const struct study *study, GError **error) {
+    GArray *points = arena_array(study->arena, sizeof(size_t));
     GHashTable *keys = arena_table(study->arena, g_str_hash, g_str_equal);
     for (size_t i = 0; i < study_size(study); i++) {
         const struct point *point = sweep_point(&study->sweep, i);
         const char *key = point->variant->code ? compiled_key(study->arena, point, error) : "";
         if (!key)
-            return false;
+            return NULL;
         if (*key && g_hash_table_add(keys, (char *)key))
-            g_array_append_val(builds.points, i);
+            g_array_append_val(points, i);
     }
+    return points;
+}
+
+bool study_compile(struct study *study, void (*finished)(void *context, size_t done, size_t total),
+                   void *context, GError **error) {
+    struct builds builds = {study, study_plan_builds(study, error), finished, context};
+    if (!builds.points)
+        return false;
     struct parallel work = {builds.points->len, study->threads, run_build, report_build, &builds};
     return parallel_run(&work, error);
 }

@@ -46,6 +46,9 @@ bool study_open(struct arena *arena, const struct scenario *scenario, struct stu
 
 void study_set_effort(struct study *study, enum effort effort);
 
+/* The index of the first point to need each build of real code. NULL if there are too many. */
+GArray *study_plan_builds(const struct study *study, GError **error);
+
 /* Compiles the real code that the points need, in parallel; otherwise each point does so itself.
  * `finished` hears how many of the builds are done. */
 bool study_compile(struct study *study, void (*finished)(void *context, size_t done, size_t total),

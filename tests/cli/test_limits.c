@@ -89,6 +89,9 @@ static void builds_are_counted_before_any_is_made(void **state) {
     (void)state;
     refuse("source: __global__ void k() { N; }", "--gpu a100 --threads 32 -D N=1..10001",
            "limit of 10000 builds");
+    refuse("source: __global__ void k() { N; }",
+           "--gpu a100 --threads 32 -D N=1..10001 --shard 1/10001 --out slices",
+           "limit of 10000 builds");
 }
 
 static void register_allocation_is_limited_in_steps(void **state) {
