@@ -14,8 +14,8 @@ void listing_demangle(struct arena *arena, struct listing *listing) {
                                ((struct listed_kernel *)listing->kernels->pdata[i])->symbol);
     if (!strstr(symbols->str, "_Z"))
         return;
-    const char *names =
-        toolkit_run(arena, (const char *[]){"c++filt", NULL}, NULL, symbols->str, NULL);
+    const char *names = toolkit_run(arena, (const char *[]){"c++filt", NULL},
+                                    (struct surroundings){.input = symbols->str}, NULL);
     for (guint i = 0; names && *names && i < listing->kernels->len; i++) {
         size_t length = strcspn(names, "\n");
         ((struct listed_kernel *)listing->kernels->pdata[i])->name =

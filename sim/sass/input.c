@@ -25,6 +25,22 @@ bool toolkit_path_is_safe(const char *path) {
     return true;
 }
 
+static bool check_no_command(const char *what, const char *text, GError **error) {
+    return !text || !(strstr(text, "$(") || strchr(text, '`')) ||
+           fail(error, "nvcc hands %s to a shell, which would run the $( or ` in '%s'", what, text);
+}
+
+bool toolkit_check_nvcc(const char *const *arguments, GError **error) {
+    static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
+                                            "NVCC_CCBIN"};
+    bool ok = check_no_command("its own path", *arguments, error);
+    while (ok && *++arguments)
+        ok = check_no_command("its flags", *arguments, error);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(variables); i++)
+        ok = check_no_command(variables[i], g_getenv(variables[i]), error);
+    return ok;
+}
+
 /* nvcc names most of its own headers from its own folder. */
 bool toolkit_owns(const char *path) {
     return strstr(path, "/bin/../") || strstr(path, "/include/cccl/") ||

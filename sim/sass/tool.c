@@ -56,16 +56,19 @@ static void limit_child(void *unused) {
     lower_limit(RLIMIT_DATA, (rlim_t)MOST_MEMORY_GB << 30);
 }
 
-const char *toolkit_run(struct arena *arena, const char *const *arguments, const char *folder,
-                        const char *input, GError **error) {
+const char *toolkit_run(struct arena *arena, const char *const *arguments,
+                        struct surroundings surroundings, GError **error) {
+    const char *input = surroundings.input;
     GSubprocessLauncher *launcher = arena_keep(
         arena,
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE |
                                   (input ? G_SUBPROCESS_FLAGS_STDIN_PIPE : 0)),
         g_object_unref);
     g_subprocess_launcher_set_child_setup(launcher, limit_child, NULL, NULL);
-    if (folder)
-        g_subprocess_launcher_set_cwd(launcher, folder);
+    if (surroundings.folder)
+        g_subprocess_launcher_set_cwd(launcher, surroundings.folder);
+    if (surroundings.temporary)
+        g_subprocess_launcher_setenv(launcher, "TMPDIR", surroundings.temporary, TRUE);
     GError *trouble = NULL;
     GBytes *streams[] = {input ? g_bytes_new_static(input, strlen(input)) : NULL, NULL, NULL};
     GSubprocess *process = g_subprocess_launcher_spawnv(launcher, arguments, &trouble);

@@ -1,9 +1,13 @@
+#define _XOPEN_SOURCE 700 /* NOLINT: for realpath() */
+
 #include "sass/toolkit.h"
 
 #include "base/names.h"
 #include "sass/listing.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -118,7 +122,9 @@ static bool run_nvcc(const struct job *job, const char *nvcc, const char *source
     if (!has_arch)
         g_ptr_array_add(arguments, arena_printf(job->arena, "-arch=sm_%d", build->arch));
     g_ptr_array_add(arguments, NULL);
-    return toolkit_run(job->arena, (const char *const *)arguments->pdata, NULL, NULL, error);
+    const char *const *words = (const char *const *)arguments->pdata;
+    return toolkit_check_nvcc(words, error) &&
+           toolkit_run(job->arena, words, (struct surroundings){.temporary = job->folder}, error);
 }
 
 static bool compile(const struct job *job) {
@@ -186,7 +192,7 @@ static GPtrArray *find_cubins(const struct job *job) {
     const char *cuobjdump = find_tool(job, "cuobjdump");
     bool ok = cuobjdump &&
               toolkit_run(job->arena, (const char *[]){cuobjdump, "-xelf", "all", path, NULL},
-                          job->folder, NULL, job->error);
+                          (struct surroundings){.folder = job->folder}, job->error);
     return ok ? nearest_cubins(job) : NULL;
 }
 
@@ -208,8 +214,8 @@ static const char *disassemble(const struct job *job) {
     GString *listing = arena_string(job->arena);
     for (guint i = 0; cubins && i < cubins->len; i++) {
         const char *text = toolkit_run(
-            job->arena, (const char *[]){nvdisasm, "-hex", "-gi", cubins->pdata[i], NULL}, NULL,
-            NULL, job->error);
+            job->arena, (const char *[]){nvdisasm, "-hex", "-gi", cubins->pdata[i], NULL},
+            (struct surroundings){0}, job->error);
         if (!text)
             return NULL;
         append_sections(listing, text);
@@ -227,19 +233,26 @@ static void restore_names(const struct job *job, GError *error) {
     error->message = restored;
 }
 
+/* nvcc hands the real paths of its files to a shell, so they stay out of a TMPDIR that the shell
+ * would read as a command. */
+static const char *make_folder(struct arena *arena, GError **error) {
+    const char *chosen = arena_keep(arena, realpath(g_get_tmp_dir(), NULL), free);
+    const char *parent = chosen && toolkit_path_is_safe(chosen) ? chosen : "/tmp";
+    const char *folder = g_mkdtemp(arena_printf(arena, "%s/hidelat-XXXXXX", parent));
+    if (!folder)
+        fail_system(error, "cannot make a folder in '%s': %s; choose another with TMPDIR", parent,
+                    g_strerror(errno));
+    return folder;
+}
+
 static const char *build_afresh(struct job *job, const char *key) {
     const char *path = job->build->path;
     int64_t started_us = g_get_real_time();
-    GError *trouble = NULL;
     g_ptr_array_set_size(job->files, 0);
     if (path)
         g_ptr_array_add(job->files, (char *)absolute(job->arena, path));
-    if (!(job->folder =
-              arena_keep(job->arena, g_dir_make_tmp("hidelat-XXXXXX", &trouble), g_free))) {
-        fail_system(job->error, "%s", trouble->message);
-        g_error_free(trouble);
+    if (!(job->folder = make_folder(job->arena, job->error)))
         return NULL;
-    }
     const char *listing = disassemble(job);
     if (!listing)
         restore_names(job, *job->error);

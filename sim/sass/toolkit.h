@@ -37,6 +37,9 @@ extern const char toolkit_harmless_flags[];
 /* nvcc hands its arguments to a shell in double quotes, so some characters cannot be in a path. */
 bool toolkit_path_is_safe(const char *path);
 
+/* Refuses a run of nvcc in which that shell would take text for a command. */
+bool toolkit_check_nvcc(const char *const *arguments, GError **error);
+
 /* Whether a file is one of the toolkit's headers, or the system's. */
 bool toolkit_owns(const char *path);
 
@@ -53,9 +56,15 @@ void toolkit_append_lines(GError **error, const char *lines);
 /* The full path of one of the toolkit's programs. */
 const char *toolkit_find(struct arena *arena, const char *name, GError **error);
 
-/* Runs a program with no shell, and returns what it prints. `folder` and `input` may be NULL. */
-const char *toolkit_run(struct arena *arena, const char *const *arguments, const char *folder,
-                        const char *input, GError **error);
+/* What a program is run with. Any member may be NULL. */
+struct surroundings {
+    const char *folder, *temporary; /* to work in, and as its TMPDIR */
+    const char *input;
+};
+
+/* Runs a program with no shell, and returns what it prints. */
+const char *toolkit_run(struct arena *arena, const char *const *arguments,
+                        struct surroundings surroundings, GError **error);
 
 /* stored.c. A listing is kept until any of its files changes. The cache is only a help, so failing
  * to read or write it is no error. */

@@ -152,6 +152,34 @@ static void a_scenario_from_a_pipe_takes_measurements(void **state) {
         hidelat_in_shell("cat s.yaml | hidelat run - --measured m.csv --format csv").out, expected);
 }
 
+/* As nvcc does, the stand-in hands a shell its TMPDIR and the real path of its source. */
+static void no_temporary_folder_reaches_the_shell_behind_nvcc(void **state) {
+    (void)state;
+    stand_in("nvdisasm", "exit 0");
+    stand_in("nvcc", "for a; do case $a in *.cu) real=$(cd \"${a%/*}\" && pwd -P);; esac; done\n"
+                     "sh -c \"ls \\\"$TMPDIR\\\" \\\"$real\\\"\" >&2; echo \"$real\" >&2; exit 1");
+    hidelat_in_shell("mkdir -p 'a b' '$(touch ran)' '`touch ran`'; ln -s '$(touch ran)' link");
+    static const char *const folders[] = {"$PWD/'$(touch ran)'", "'`touch ran`'", "$PWD/link"};
+    for (size_t i = 0; i < COUNT(folders); i++)
+        expect(STATUS_BAD_INPUT, format(WITH_STAND_INS "TMPDIR=%s hidelat " CUDA, folders[i]),
+               "kernel.cu");
+    expect(STATUS_BAD_INPUT, WITH_STAND_INS "TMPDIR='a b' hidelat " CUDA, "/a b/hidelat-");
+    assert_null(scratch_read("ran"));
+}
+
+static void a_command_that_nvcc_would_run_is_refused(void **state) {
+    (void)state;
+    stand_in("nvdisasm", "exit 0");
+    stand_in("nvcc", "exit 1");
+    expect(STATUS_BAD_INPUT, WITH_STAND_INS "hidelat " CUDA " --nvcc '-DA=$(date)'",
+           "hands its flags to a shell");
+    expect(STATUS_BAD_INPUT, WITH_STAND_INS "NVCC_APPEND_FLAGS='-I`pwd`' hidelat " CUDA,
+           "hands NVCC_APPEND_FLAGS to a shell");
+    expect(STATUS_BAD_INPUT,
+           WITH_STAND_INS "cp -R bin '$(pwd)'; PATH=$PWD/'$(pwd)':$PATH hidelat " CUDA,
+           "hands its own path to a shell");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_reports_a_write_that_fails),
@@ -163,6 +191,8 @@ int main(void) {
         cmocka_unit_test(no_name_leads_out_of_the_output_folder),
         cmocka_unit_test(a_listing_finds_its_source_under_a_name_with_accents),
         cmocka_unit_test(a_scenario_from_a_pipe_takes_measurements),
+        cmocka_unit_test(no_temporary_folder_reaches_the_shell_behind_nvcc),
+        cmocka_unit_test(a_command_that_nvcc_would_run_is_refused),
     };
     return cmocka_run_group_tests(tests, write_inputs, NULL);
 }
