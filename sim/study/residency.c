@@ -52,15 +52,6 @@ static bool check_settings(struct finder *finder, bool logged) {
     return true;
 }
 
-/* Leaves `whole` alone if the name is not set. */
-static bool read_count(const struct point *point, const char *name, int64_t least, int64_t most,
-                       int64_t *whole, GError **error) {
-    struct value value = point_value(point, name);
-    if (value.kind == VALUE_SHAPE && (strcmp(name, "threads") == 0 || strcmp(name, "grid") == 0))
-        value.kind = VALUE_NUMBER;
-    return value.kind == VALUE_NONE || value_to_whole(value, name, least, most, whole, error);
-}
-
 static bool read_needs(struct resident_launch *launch, GError **error) {
     struct block_needs *needs = &launch->needs;
     const struct {
@@ -78,12 +69,12 @@ static bool read_needs(struct resident_launch *launch, GError **error) {
     needs->carveout_pct = CARVEOUT_DEFAULT;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         int64_t whole = *counts[i].field;
-        if (!read_count(launch->point, counts[i].name, counts[i].least, counts[i].most, &whole,
-                        error))
+        if (!point_whole(launch->point, counts[i].name, counts[i].least, counts[i].most, &whole,
+                         error))
             return false;
         *counts[i].field = (int)whole;
     }
-    return read_count(launch->point, "grid", 1, MOST_GRID, &launch->grid, error);
+    return point_whole(launch->point, "grid", 1, MOST_GRID, &launch->grid, error);
 }
 
 static bool read_gpu(struct finder *finder, struct resident_launch *launch) {

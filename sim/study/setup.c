@@ -19,32 +19,22 @@ struct launch {
     int64_t threads_x, grid_x;
 };
 
-static bool read_whole(const struct point *point, const char *name, int64_t least, int64_t most,
-                       int64_t *whole, GError **error) {
-    struct value value = point_value(point, name);
-    return value.kind == VALUE_NONE || value_to_whole(value, name, least, most, whole, error);
-}
-
 static bool read_shape(const struct point *point, const char *name, int64_t most, int64_t *whole,
                        int64_t *x, GError **error) {
-    struct value value = point_value(point, name);
-    if (value.kind == VALUE_SHAPE) {
-        *x = (int64_t)value.x;
-        value.kind = VALUE_NUMBER;
-    }
-    return value.kind == VALUE_NONE || value_to_whole(value, name, 1, most, whole, error);
+    *x = (int64_t)point_value(point, name).x;
+    return point_whole(point, name, 1, most, whole, error);
 }
 
 static bool read_launch(const struct point *point, struct launch *launch, GError **error) {
     *launch = (struct launch){.threads = WARP_SIZE, .smem = -1, .carveout = CARVEOUT_DEFAULT};
-    return read_whole(point, "warps", 1, MOST_THREADS, &launch->warps, error) &&
+    return point_whole(point, "warps", 1, MOST_THREADS, &launch->warps, error) &&
            read_shape(point, "threads", MOST_THREADS, &launch->threads, &launch->threads_x,
                       error) &&
-           read_whole(point, "regs", 1, MOST_REGS, &launch->regs, error) &&
-           read_whole(point, "smem", 0, MOST_SMEM, &launch->smem, error) &&
-           read_whole(point, "maxregs", 1, MOST_REGS, &launch->maxregs, error) &&
-           read_whole(point, "carveout", 0, 100, &launch->carveout, error) &&
-           read_whole(point, "blocks_per_sm", 1, MOST_THREADS, &launch->blocks_per_sm, error) &&
+           point_whole(point, "regs", 1, MOST_REGS, &launch->regs, error) &&
+           point_whole(point, "smem", 0, MOST_SMEM, &launch->smem, error) &&
+           point_whole(point, "maxregs", 1, MOST_REGS, &launch->maxregs, error) &&
+           point_whole(point, "carveout", 0, 100, &launch->carveout, error) &&
+           point_whole(point, "blocks_per_sm", 1, MOST_THREADS, &launch->blocks_per_sm, error) &&
            read_shape(point, "grid", MOST_BLOCKS, &launch->grid, &launch->grid_x, error);
 }
 

@@ -25,6 +25,14 @@ struct value point_value(const struct point *point, const char *name) {
     return key ? gpu_key_get(point->model, key) : (struct value){VALUE_NONE};
 }
 
+bool point_whole(const struct point *point, const char *name, int64_t least, int64_t most,
+                 int64_t *whole, GError **error) {
+    struct value value = point_value(point, name);
+    if (value.kind == VALUE_SHAPE && (strcmp(name, "threads") == 0 || strcmp(name, "grid") == 0))
+        value.kind = VALUE_NUMBER;
+    return value.kind == VALUE_NONE || value_to_whole(value, name, least, most, whole, error);
+}
+
 const struct gpu *point_gpu(struct arena *arena, const struct point *point, GError **error) {
     struct gpu *own = NULL;
     for (guint i = 0; i < point->variant->names->len; i++) {

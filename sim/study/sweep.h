@@ -34,6 +34,11 @@ static inline const struct point *sweep_point(const struct sweep *sweep, size_t 
 /* A setting's value, or else a key of the GPU model; otherwise VALUE_NONE. */
 struct value point_value(const struct point *point, const char *name);
 
+/* The same as a whole number within bounds, which a block's or a grid's shape also is. Leaves
+ * `whole` alone if the name is not set. */
+bool point_whole(const struct point *point, const char *name, int64_t least, int64_t most,
+                 int64_t *whole, GError **error);
+
 /* The model with the point's `gpu.` settings laid over it, or NULL on an error. */
 const struct gpu *point_gpu(struct arena *arena, const struct point *point, GError **error);
 
