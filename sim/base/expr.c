@@ -85,18 +85,22 @@ static bool at_operand(const struct lexer *lexer) {
                                 : kind != TOKEN_END && kind != TOKEN_NEWLINE;
 }
 
-/* shape = choice ("x" choice)? */
+/* shape = choice ("x" choice ("x" choice)?)? */
 static struct expr *parse_shape(struct parser *parser, struct expr *width) {
-    if (!width || !lexer_at(parser->lexer, "x"))
-        return width;
-    struct token cross = lexer_take(parser->lexer);
-    if (!at_operand(parser->lexer)) {
-        fail_at(parser->lexer->error, width->start,
-                "'%sx' is not a number; a shape needs both sides, as in 16x16",
-                expr_spelling(parser->arena, width));
-        return NULL;
+    struct expr *sides[3] = {width};
+    struct token cross = parser->lexer->token;
+    unsigned count = 1;
+    for (; count < G_N_ELEMENTS(sides) && sides[count - 1] && lexer_accept(parser->lexer, "x");
+         count++) {
+        if (!at_operand(parser->lexer)) {
+            fail_at(parser->lexer->error, sides[count - 1]->start,
+                    "'%sx' is not a number; a shape needs both sides, as in 16x16",
+                    expr_spelling(parser->arena, sides[count - 1]));
+            return NULL;
+        }
+        sides[count] = parse_choice(parser);
     }
-    return make(parser, EXPR_SHAPE, cross, (struct expr *[]){width, parse_choice(parser)}, 2);
+    return count == 1 ? width : make(parser, EXPR_SHAPE, cross, sides, count);
 }
 
 /* argument = NAME "=" shape | choice */

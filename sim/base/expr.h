@@ -15,7 +15,7 @@ enum expr_kind {
     EXPR_CHOICE,  /* a ? b : c */
     EXPR_CALL,    /* name(parts...) */
     EXPR_INDEXED, /* name[part][part]... */
-    EXPR_SHAPE,   /* 16x16: only as a whole value, never inside arithmetic */
+    EXPR_SHAPE,   /* 16x16 or 8x8x4: only as a whole value, never inside arithmetic */
 };
 
 struct expr {
@@ -39,7 +39,7 @@ struct expr_range {
 struct expr *expr_parse(struct arena *arena, struct lexer *lexer);
 bool expr_parse_range(struct arena *arena, struct lexer *lexer, struct expr_range *range);
 
-/* Makes a shape of `width` if an x and a height follow it. */
+/* Makes a shape of `width` if further sides follow it, each after an x. */
 struct expr *expr_parse_shape(struct arena *arena, struct lexer *lexer, struct expr *width);
 
 /* The whole of a text. */

@@ -142,15 +142,16 @@ static bool evaluate_call(const struct expr *call, const struct scope *scope, st
 
 static bool evaluate_shape(const struct expr *expr, const struct scope *scope, struct value *shape,
                            GError **error) {
-    int64_t sides[2] = {0};
-    for (int i = 0; i < 2; i++) {
+    int64_t sides[] = {1, 1, 1};
+    for (unsigned i = 0; i < expr->part_count; i++) {
         struct value side = {0};
         if (!value_evaluate(expr->parts[i], scope, &side, error) ||
             !value_to_whole(side, "a shape's side", 1, INT32_MAX, &sides[i], error))
             return false;
     }
-    *shape = (struct value){VALUE_SHAPE, (double)(sides[0] * sides[1]), (double)sides[0], NULL,
-                            expr->start};
+    *shape = (struct value){VALUE_SHAPE, .z = sides[2] > 1 ? (int)sides[2] : 0,
+                            .number = (double)(sides[0] * sides[1]) * (double)sides[2],
+                            .x = (double)sides[0], .place = expr->start};
     return true;
 }
 
@@ -227,12 +228,15 @@ bool value_to_whole(struct value value, const char *what, int64_t least, int64_t
 bool value_equal(struct value a, struct value b) {
     if (a.kind == VALUE_NAME && b.kind == VALUE_NAME)
         return strcmp(a.name, b.name) == 0;
-    return a.kind == b.kind && nearly_equal(a.number, b.number) && a.x == b.x;
+    return a.kind == b.kind && nearly_equal(a.number, b.number) && a.x == b.x && a.z == b.z;
 }
 
 const char *value_spelling(struct arena *arena, struct value value) {
     if (value.kind == VALUE_NUMBER)
         return arena_printf(arena, "%.15g", value.number);
+    if (value.kind == VALUE_SHAPE && value.z)
+        return arena_printf(arena, "%.15gx%.15gx%d", value.x, value.number / value.x / value.z,
+                            value.z);
     if (value.kind == VALUE_SHAPE)
         return arena_printf(arena, "%.15gx%.15g", value.x, value.number / value.x);
     return value.kind == VALUE_NAME ? value.name : "";

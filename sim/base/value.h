@@ -9,8 +9,9 @@ enum value_kind { VALUE_NONE, VALUE_NUMBER, VALUE_SHAPE, VALUE_NAME };
 
 struct value {
     enum value_kind kind;
-    double number;      /* of a shape, x times y */
-    double x;           /* of a shape such as 16x16 */
+    int z;              /* of a shape such as 8x8x4; 0 if it is flat */
+    double number;      /* of a shape, the product of its sides */
+    double x;           /* of a shape */
     const char *name;   /* f32, dram, a GPU, a policy */
     struct place place; /* where it was written */
 };

@@ -118,23 +118,14 @@ static bool look_up(const struct scope *scope, const struct token *name, struct 
 }
 
 /* Leaves `sides` as they are if the launch does not give the name. */
-static bool read_sides(const struct point *point, const struct scope *scope, const char *name,
-                       uint32_t *sides, GError **error) {
+static bool read_sides(const struct point *point, const char *name, uint32_t *sides,
+                       GError **error) {
     struct value value = point_value(point, name);
-    int index = setting_index(point->variant->settings, name);
-    if (index < 0)
+    if (value.kind == VALUE_NONE)
         return true;
-    const GArray *items = ((const struct setting *)point->variant->settings->pdata[index])->items;
-    struct value layers = value_of_number(1, value.place);
-    for (guint i = 0; i < items->len; i++) {
-        const struct item *item = &g_array_index(items, struct item, i);
-        if (item->layers && item->place.text == value.place.text &&
-            item->place.offset == value.place.offset &&
-            !value_evaluate(item->layers, scope, &layers, error))
-            return false;
-    }
     double x = value.kind == VALUE_SHAPE ? value.x : value.number;
-    double lengths[] = {x, value.number / x / layers.number, layers.number};
+    double z = MAX(value.z, 1);
+    double lengths[] = {x, value.number / x / z, z};
     for (int axis = 0; axis < 3; axis++) {
         int64_t length = 0;
         if (!value_to_whole(value_of_number(lengths[axis], value.place), "a shape's side", 1,
@@ -188,8 +179,8 @@ static const struct sass_target *describe_target(struct arena *arena, const stru
             return NULL;
         g_array_append_val(assumptions, assumption);
     }
-    bool ok = read_sides(point, scope, "threads", target->threads, error) &&
-              read_sides(point, scope, "grid", target->grid, error);
+    bool ok = read_sides(point, "threads", target->threads, error) &&
+              read_sides(point, "grid", target->grid, error);
     return ok ? target : NULL;
 }
 

@@ -64,31 +64,13 @@ static bool is_word(const char *chars) {
     return g_ascii_isalpha(*chars) && chars[strspn(chars, letters)] == '\0';
 }
 
-/* A shape's value has two sides, so a third multiplies the second. */
-static bool parse_layers(struct arena *arena, struct lexer *lexer, struct item *item) {
-    struct expr *shape = item->range.first;
-    if (!(item->layers = expr_parse(arena, lexer)))
-        return false;
-    struct expr *height = ARENA_NEW(arena, struct expr, 1);
-    *height = *shape;
-    height->kind = EXPR_BINARY;
-    height->op = OPERATOR_MULTIPLY;
-    height->parts = ARENA_NEW(arena, struct expr *, 2);
-    height->parts[0] = shape->parts[1];
-    height->parts[1] = item->layers;
-    shape->parts[1] = height;
-    return true;
-}
-
-/* item = range | shape ["x" expr] */
+/* item = range | shape */
 static bool parse_item(struct arena *arena, struct lexer *lexer, struct item *item) {
     *item = (struct item){.place = lexer->token.place};
     struct expr_range *range = &item->range;
     if (!expr_parse_range(arena, lexer, range) ||
         (!range->last && !(range->first = expr_parse_shape(arena, lexer, range->first))))
         return false;
-    if (range->first->kind == EXPR_SHAPE && lexer_accept(lexer, "x"))
-        return parse_layers(arena, lexer, item);
     const char *spelling = expr_spelling(arena, item->range.first);
     item->word = !item->range.last && is_word(spelling) ? spelling : NULL;
     return true;

@@ -9,7 +9,6 @@
 struct item {
     const char *word; /* NULL unless it reads as one */
     struct expr_range range;
-    struct expr *layers; /* of a shape with three sides, whose height then counts them too */
     struct place place;
 };
 

@@ -35,6 +35,7 @@ static void a_value_is_a_number_a_name_an_expression_a_list_or_a_range(void **st
         {"[1,2,4]", "1 2 4"},
         {"1..4", "1 2 3 4"},
         {"3..3", "3"},
+        {"8x8x4,8x32,8x8x1,2x3x2*2", "8x8x4 8x32 8x8 2x3x4"},
         {"32..128:32", "32 64 96 128"},
         {"1..8:3", "1 4 7"},
         {"0..0.3:0.1", "0 0.1 0.2 0.3"},
@@ -186,6 +187,17 @@ static void a_variant_in_braces_may_start_with_a_digit(void **state) {
     assert_int_equal(study_size(analyse(yaml, "warps=1")->study), 2);
 }
 
+static void a_third_side_tells_shapes_apart(void **state) {
+    (void)state;
+    assert_true(analysis_all_hold(
+        analyse("variants: {deep: {threads: 8x8x4, regs: 20}, flat: {threads: 8x32, regs: 30}}\n"
+                "kernel: x = fma(x)\n"
+                "expect:\n"
+                "  - at(regs, threads=8x8x4) == 20\n"
+                "  - at(regs, threads=8x32) == 30\n",
+                "")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_in_braces_may_start_with_a_digit),
@@ -203,6 +215,7 @@ int main(void) {
         cmocka_unit_test(a_spare_parameter_that_is_not_swept_is_only_a_warning),
         cmocka_unit_test(a_sweep_that_an_override_leaves_idle_gets_a_warning),
         cmocka_unit_test(a_size_typed_with_commas_gets_a_warning),
+        cmocka_unit_test(a_third_side_tells_shapes_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
