@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Every point has an arena, and most of them hold fewer things than this. */
+enum { FIRST_ROOM = 64 };
+
 struct arena {
     GArray *owned;
 };
@@ -13,7 +16,7 @@ struct owned {
 
 struct arena *arena_new(void) {
     struct arena *arena = g_new(struct arena, 1);
-    arena->owned = g_array_new(FALSE, FALSE, sizeof(struct owned));
+    arena->owned = g_array_sized_new(FALSE, FALSE, sizeof(struct owned), FIRST_ROOM);
     return arena;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 
-#include <string.h>
+#include <pthread.h>
 
 const char *const policy_names[] = {"round-robin", "greedy-then-oldest", "greedy-then-youngest",
                                     NULL};
@@ -167,11 +167,20 @@ const struct gpu_key gpu_keys[] = {
 };
 /* clang-format on */
 
-const struct gpu_key *gpu_key_find(const char *name) {
+static GHashTable *keys_by_name;
+
+static void index_keys(void) {
+    keys_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (const struct gpu_key *key = gpu_keys; key->name; key++)
-        if (strcmp(key->name, name) == 0)
-            return key;
-    return NULL;
+        g_hash_table_insert(keys_by_name, (char *)key->name, (void *)key);
+}
+
+const struct gpu_key *gpu_key_find(const char *name) {
+    static pthread_once_t indexed = PTHREAD_ONCE_INIT;
+    if (*name != *GPU_KEY_PREFIX)
+        return NULL;
+    pthread_once(&indexed, index_keys);
+    return g_hash_table_lookup(keys_by_name, name);
 }
 
 const struct gpu_key *gpu_key_require(const char *name, struct place place, GError **error) {

@@ -125,7 +125,7 @@ const char *occupancy_limited_by(const struct occupancy *occupancy) {
     GString *joined = g_string_new("");
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         if (occupancy->allowed[limit] == occupancy->blocks)
-            g_string_append_printf(joined, "%s%s", joined->len ? "+" : "", limit_names[limit]);
+            g_string_append(g_string_append(joined, joined->len ? "+" : ""), limit_names[limit]);
     const char *interned = g_intern_string(joined->str);
     g_string_free(joined, TRUE);
     return interned;

@@ -77,7 +77,7 @@ static const char *name_of(const struct chart *chart) {
                         view->x);
 }
 
-static struct figure *draw(const struct analysis *analysis, const struct view *view,
+static struct figure *draw(const struct analysis *analysis, const struct view *view, const char *y,
                            const GArray *points) {
     static void (*const painters[])(struct chart *) = {
         [VIEW_CURVES] = chart_draw_curves,
@@ -87,8 +87,7 @@ static struct figure *draw(const struct analysis *analysis, const struct view *v
     };
     const struct study *study = analysis->study;
     struct arena *arena = study->arena;
-    struct chart chart = {analysis,           study, view, view_y(study, view), .points = points,
-                          .least_x = INFINITY};
+    struct chart chart = {analysis, study, view, y, .points = points, .least_x = INFINITY};
     chart.metric = metric_find(chart.y);
     if (!find_curves(&chart))
         return NULL;
@@ -125,10 +124,12 @@ GPtrArray *chart_figures(const struct analysis *analysis, unsigned *left_out) {
     *left_out = 0;
     for (guint i = 0; i < analysis->plots->len; i++) {
         const struct view *view = analysis->plots->pdata[i];
+        const char *y = view_y(study, view);
         GPtrArray *groups = curve_groups(study, view_points(study, view), view->apart);
         for (guint j = 0; j < groups->len; j++) {
-            struct figure *figure =
-                figures->len < CHART_MOST_FIGURES ? draw(analysis, view, groups->pdata[j]) : NULL;
+            struct figure *figure = figures->len < CHART_MOST_FIGURES
+                                        ? draw(analysis, view, y, groups->pdata[j])
+                                        : NULL;
             *left_out += !figure;
             if (figure) {
                 make_stem_unique(figure, stems);

@@ -87,11 +87,11 @@ static void append_held_keys(const struct study *study, GString *out) {
         const struct gpu_key *key = gpu_key_find(first->variant->names->pdata[i]);
         bool held = key;
         for (size_t row = 1; held && row < study_size(study); row++)
-            held = value_equal(first->values[i],
+            held = value_equal(*first->values[i],
                                point_value(sweep_point(&study->sweep, row), key->name));
         if (held)
             g_string_append_printf(out, "%s: %s   # as set for the fit\n", short_name(key),
-                                   value_spelling(study->arena, first->values[i]));
+                                   value_spelling(study->arena, *first->values[i]));
     }
 }
 

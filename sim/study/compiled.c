@@ -175,7 +175,7 @@ static const struct sass_target *describe_target(struct arena *arena, const stru
         struct assumption assumption;
         if (!setting_is_assumption(name))
             continue;
-        if (!read_assumption(name, point->values[i], &assumption, error))
+        if (!read_assumption(name, *point->values[i], &assumption, error))
             return NULL;
         g_array_append_val(assumptions, assumption);
     }

@@ -66,16 +66,20 @@ GPtrArray *curve_groups(const struct study *study, const GArray *points, const G
     GPtrArray *groups = arena_list(study->arena);
     struct arena *scratch = arena_new();
     GHashTable *by_label = arena_table(scratch, g_str_hash, g_str_equal);
+    const struct point *labelled = NULL;
+    GArray *group = NULL;
     for (guint i = 0; i < points->len; i++) {
-        size_t point = g_array_index(points, size_t, i);
-        const char *label = point_label(scratch, sweep_point(&study->sweep, point), names);
-        GArray *group = g_hash_table_lookup(by_label, label);
-        if (!group) {
-            group = arena_array(study->arena, sizeof(size_t));
-            g_hash_table_insert(by_label, (char *)label, group);
-            g_ptr_array_add(groups, group);
+        size_t index = g_array_index(points, size_t, i);
+        const struct point *point = sweep_point(&study->sweep, index);
+        if (!labelled || !point_shares(point, labelled, names)) {
+            const char *label = point_label(scratch, labelled = point, names);
+            if (!(group = g_hash_table_lookup(by_label, label))) {
+                group = arena_array(study->arena, sizeof(size_t));
+                g_hash_table_insert(by_label, (char *)label, group);
+                g_ptr_array_add(groups, group);
+            }
         }
-        g_array_append_val(group, point);
+        g_array_append_val(group, index);
     }
     arena_free(scratch);
     return groups;

@@ -38,7 +38,7 @@ static GPtrArray *settings_with(const struct subject *subject, const char *chang
     for (guint i = 0; i < point->variant->settings->len; i++) {
         struct setting *setting = point->variant->settings->pdata[i];
         g_ptr_array_add(settings,
-                        setting->swept ? pin(arena, setting, point->values[i], error) : setting);
+                        setting->swept ? pin(arena, setting, *point->values[i], error) : setting);
     }
     GPtrArray *upper = arena_list(arena);
     char **each = arena_keep(arena, g_strsplit(changes, " ", -1), (GDestroyNotify)g_strfreev);

@@ -166,9 +166,11 @@ struct setting *setting_from_node(struct arena *arena, const struct node *node, 
 }
 
 int setting_index(const GPtrArray *settings, const char *name) {
-    for (guint i = 0; i < settings->len; i++)
-        if (strcmp(((const struct setting *)settings->pdata[i])->name, name) == 0)
+    for (guint i = 0; i < settings->len; i++) {
+        const char *own = ((const struct setting *)settings->pdata[i])->name;
+        if (*own == *name && strcmp(own, name) == 0)
             return (int)i;
+    }
     return -1;
 }
 

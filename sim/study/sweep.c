@@ -13,15 +13,15 @@ struct expander {
     struct arena *arena;
     struct sweep *sweep;
     GError **error;
-    struct point point;   /* so far */
-    struct value *values; /* of `point`; VALUE_NONE until set */
+    struct point point;          /* so far */
+    const struct value **values; /* of `point`; NULL until set */
 };
 
 struct value point_value(const struct point *point, const char *name) {
     int index = setting_index(point->variant->settings, name);
-    if (index >= 0 && point->values[index].kind != VALUE_NONE)
-        return point->values[index];
-    const struct gpu_key *key = g_str_has_prefix(name, GPU_KEY_PREFIX) ? gpu_key_find(name) : NULL;
+    if (index >= 0 && point->values[index])
+        return *point->values[index];
+    const struct gpu_key *key = gpu_key_find(name);
     return key ? gpu_key_get(point->model, key) : (struct value){VALUE_NONE};
 }
 
@@ -42,7 +42,7 @@ const struct gpu *point_gpu(struct arena *arena, const struct point *point, GErr
         own = own ? own : arena_keep(arena, g_memdup2(point->model, sizeof *own), g_free);
         if (key->type == KEY_CARVEOUTS)
             own->carveouts.count = 0;
-        if (!gpu_key_set(own, key, point->values[i], error))
+        if (!gpu_key_set(own, key, *point->values[i], error))
             return NULL;
     }
     return own ? own : point->model;
@@ -57,10 +57,19 @@ const char *point_label(struct arena *arena, const struct point *point, const GP
             continue;
         g_string_append(label, label->len ? ", " : "");
         if (strcmp(name, "variant") != 0 && strcmp(name, "gpu") != 0)
-            g_string_append_printf(label, "%s=", name);
+            g_string_append_c(g_string_append(label, name), '=');
         g_string_append(label, value_spelling(arena, value));
     }
     return label->str;
+}
+
+bool point_shares(const struct point *point, const struct point *other, const GPtrArray *names) {
+    bool shares = point->variant == other->variant && point->model == other->model;
+    for (guint i = 0; shares && i < names->len; i++) {
+        int index = setting_index(point->variant->settings, names->pdata[i]);
+        shares = index < 0 || point->values[index] == other->values[index];
+    }
+    return shares;
 }
 
 static bool look_up(const struct scope *scope, const struct token *name, struct value *value,
@@ -84,8 +93,8 @@ static bool add_point(struct expander *expander, const struct setting *last) {
                        "the sweep has more than the limit of %u points",
                        expander->sweep->points->len);
     struct point point = expander->point;
-    point.values = arena_keep(expander->arena,
-                              g_memdup2(expander->values, count * sizeof(struct value)), g_free);
+    point.values =
+        arena_keep(expander->arena, g_memdup2(expander->values, count * sizeof(void *)), g_free);
     g_array_append_val(expander->sweep->points, point);
     return true;
 }
@@ -124,6 +133,32 @@ static bool check_gpu_value(struct expander *expander, const struct gpu_key *key
     return true;
 }
 
+static guint hash_value(const void *key) {
+    const struct value *value = key;
+    uint64_t bits = 0;
+    memcpy(&bits, &value->number, sizeof bits);
+    return (guint)operator_hash(bits + (uintptr_t)value->place.text + value->place.offset);
+}
+
+/* Stricter than value_equal(): the one must be able to stand for the other in a message too. */
+static gboolean same_value(const void *left, const void *right) {
+    const struct value *a = left;
+    const struct value *b = right;
+    return a->kind == b->kind && a->number == b->number &&
+           !signbit(a->number) == !signbit(b->number) && a->x == b->x && a->z == b->z &&
+           a->name == b->name && a->place.text == b->place.text &&
+           a->place.offset == b->place.offset;
+}
+
+static const struct value *share_value(struct expander *expander, struct value value) {
+    struct value *kept = g_hash_table_lookup(expander->sweep->values, &value);
+    if (!kept) {
+        kept = arena_keep(expander->arena, g_memdup2(&value, sizeof value), g_free);
+        g_hash_table_add(expander->sweep->values, kept);
+    }
+    return kept;
+}
+
 static bool expand_from(struct expander *expander, unsigned index);
 
 static bool take_value(struct expander *expander, unsigned index, struct value value) {
@@ -132,10 +167,10 @@ static bool take_value(struct expander *expander, unsigned index, struct value v
     if ((strcmp(setting->name, "gpu") == 0 && !choose_model(expander, &value)) ||
         (key && !check_gpu_value(expander, key, &value)))
         return false;
-    expander->values[index] = value;
+    expander->values[index] = share_value(expander, value);
     bool last = index + 1 == expander->point.variant->settings->len;
     bool ok = last ? add_point(expander, setting) : expand_from(expander, index + 1);
-    expander->values[index].kind = VALUE_NONE;
+    expander->values[index] = NULL;
     return ok;
 }
 
@@ -192,13 +227,17 @@ static bool expand_from(struct expander *expander, unsigned index) {
 }
 
 struct sweep sweep_new(struct arena *arena) {
-    return (struct sweep){arena_array(arena, sizeof(struct point)), arena_list(arena),
-                          arena_list(arena), arena_table(arena, g_str_hash, g_str_equal), 0};
+    return (struct sweep){arena_array(arena, sizeof(struct point)),
+                          arena_list(arena),
+                          arena_list(arena),
+                          arena_table(arena, g_str_hash, g_str_equal),
+                          arena_table(arena, hash_value, same_value),
+                          0};
 }
 
 bool sweep_add(struct arena *arena, const struct variant *variant, struct sweep *sweep,
                GError **error) {
-    struct value *values = ARENA_NEW(arena, struct value, variant->settings->len);
+    const struct value **values = ARENA_NEW(arena, const struct value *, variant->settings->len);
     struct expander expander = {arena, sweep, error, {variant, NULL, values}, values};
     for (guint i = 0; i < variant->settings->len; i++) {
         const struct setting *setting = variant->settings->pdata[i];

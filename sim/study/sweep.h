@@ -8,8 +8,8 @@ enum { SWEEP_MAX_POINTS = 250000 };
 
 struct point {
     const struct variant *variant;
-    const struct gpu *model;    /* before the point's `gpu.` settings */
-    const struct value *values; /* one for each of the variant's settings */
+    const struct gpu *model;           /* before the point's `gpu.` settings */
+    const struct value *const *values; /* one for each of the variant's settings */
     enum effort effort;
 };
 
@@ -18,6 +18,7 @@ struct sweep {
     GPtrArray *names; /* that are swept, slowest first */
     GPtrArray *models;
     GHashTable *models_by_spelling;
+    GHashTable *values; /* each is kept once, and shared by the points that have it */
     size_t stored_values;
 };
 
@@ -44,3 +45,6 @@ const struct gpu *point_gpu(struct arena *arena, const struct point *point, GErr
 
 /* "ilp=4, warps=16", over the given names. A variant or a GPU goes by its bare name. */
 const char *point_label(struct arena *arena, const struct point *point, const GPtrArray *names);
+
+/* A quick sign that two labels would be the same. False proves nothing. */
+bool point_shares(const struct point *point, const struct point *other, const GPtrArray *names);
