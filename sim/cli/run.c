@@ -30,15 +30,12 @@ static bool print(const struct invocation *invocation, const struct analysis *an
     table_append_expectations(analysis, true, out);
     if (out->len > 0 && invocation->given[OPTION_CHECK])
         console_say("%s", g_strstrip(out->str));
-    g_string_truncate(out, 0);
-    if (invocation->format == FORMAT_JSON)
-        records_append_json(analysis, out);
-    return console_write(out, error);
+    return invocation->format != FORMAT_JSON || records_write_json(analysis, console_write, error);
 }
 
 static bool save_rows(const struct invocation *invocation, const struct study *study,
                       struct folder *folder, GError **error) {
-    GString *csv = arena_string(invocation->arena);
+    g_autoptr(GString) csv = g_string_new("");
     records_append_csv(study, csv);
     return cli_open_folder(invocation, study->scenario->name, folder, error) &&
            folder_write(folder, RESULTS_NAME, csv, error);

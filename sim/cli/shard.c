@@ -19,15 +19,6 @@ bool cli_check_shard(const struct invocation *invocation, GError **error) {
     return true;
 }
 
-static bool print_json(const struct study *slice, GError **error) {
-    struct sheet sheet = records_sheet(slice);
-    for (size_t point = 0; point < study_size(slice); point++)
-        records_add_point(&sheet, slice, point);
-    GString *out = arena_string(slice->arena);
-    append_json(out, json_pack("{so}", "points", sheet_json(&sheet)), 2);
-    return console_write(g_string_append_c(out, '\n'), error);
-}
-
 bool cli_run_shard(const struct invocation *invocation, const struct study *whole, GError **error) {
     struct shard shard;
     struct folder folder;
@@ -47,7 +38,7 @@ bool cli_run_shard(const struct invocation *invocation, const struct study *whol
     if (saves)
         console_say("%zu of %zu points: %s", study_size(&slice), study_size(whole),
                     cli_path(&folder, name));
-    return invocation->format != FORMAT_JSON || print_json(&slice, error);
+    return invocation->format != FORMAT_JSON || records_write_points(&slice, console_write, error);
 }
 
 bool cli_merge(const struct invocation *invocation, struct study *study, GError **error) {
@@ -56,8 +47,5 @@ bool cli_merge(const struct invocation *invocation, struct study *study, GError 
     /* A slice does not hold the place in the scenario that a refusal blames. */
     if (!study_check_launched(study, NULL))
         return study_run(study, NULL, NULL, error);
-    GString *csv = arena_string(study->arena);
-    if (invocation->format == FORMAT_CSV)
-        records_append_csv(study, csv);
-    return console_write(csv, error);
+    return invocation->format != FORMAT_CSV || records_write_csv(study, console_write, error);
 }

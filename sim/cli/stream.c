@@ -70,7 +70,7 @@ static _Noreturn void abandon(struct stream *stream, GError *error) {
 
 static void print_pending(struct stream *stream) {
     GError *error = NULL;
-    if (isatty(STDOUT_FILENO))
+    if (stream->progress.shown_us && isatty(STDOUT_FILENO))
         progress_clear(&stream->progress);
     if (!console_write(stream->pending, &error))
         abandon(stream, error);

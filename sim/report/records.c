@@ -1,6 +1,7 @@
 #include "report/records.h"
 
 #include "base/names.h"
+#include "report/json.h"
 #include "study/accuracy.h"
 
 #include <string.h>
@@ -65,27 +66,57 @@ struct sheet records_accuracy(const struct study *study) {
     return sheet;
 }
 
-void records_append_csv(const struct study *study, GString *out) {
+/* Every point, as CSV if there is no layout. With a drain, `out` keeps only the last few. */
+static bool append_points(const struct study *study, const enum json_layout *layout,
+                          drain_function *drain, GString *out, GError **error) {
     struct sheet sheet = records_sheet(study);
-    sheet_append_csv_header(&sheet, out);
+    if (!layout)
+        sheet_append_csv_header(&sheet, out);
     for (size_t point = 0; point < study_size(study); point++) {
         records_add_point(&sheet, study, point);
-        sheet_append_csv_rows(&sheet, out);
+        if (layout)
+            sheet_append_json_row(&sheet, point == 0, *layout, out);
+        else
+            sheet_append_csv_rows(&sheet, out);
         sheet_clear(&sheet);
+        if (drain && out->len > DRAIN_BYTES) {
+            if (!drain(out, error))
+                return false;
+            g_string_truncate(out, 0);
+        }
     }
+    return true;
 }
 
-static json_t *text_json(const char *text) {
-    return text ? value_json(value_of_name(text, NOWHERE)) : json_null();
+void records_append_csv(const struct study *study, GString *out) {
+    append_points(study, NULL, NULL, out, NULL);
+}
+
+bool records_write_csv(const struct study *study, drain_function *drain, GError **error) {
+    GString *out = arena_string(study->arena);
+    return append_points(study, NULL, drain, out, error) && drain(out, error);
+}
+
+/* Ends the object that `out` has begun. */
+static bool end_with_points(const struct study *study, enum json_layout layout,
+                            drain_function *drain, GString *out, GError **error) {
+    g_string_append(out, "\n  \"points\": [");
+    return append_points(study, &layout, drain, out, error) &&
+           drain(g_string_append(out, study_size(study) ? "\n  ]\n}\n" : "]\n}\n"), error);
+}
+
+bool records_write_points(const struct study *study, drain_function *drain, GError **error) {
+    GString *out = g_string_append_c(arena_string(study->arena), '{');
+    return end_with_points(study, MEMBER_A_LINE, drain, out, error);
 }
 
 static json_t *gpus_json(const struct study *study) {
     json_t *gpus = json_array();
     for (guint i = 0; i < study->sweep.models->len; i++) {
         const struct gpu *gpu = study->sweep.models->pdata[i];
-        json_array_append_new(gpus, json_pack("{so so so}", "name", text_json(gpu->name), "title",
-                                              text_json(gpu->title), "checked",
-                                              text_json(finding_trust(study, gpu))));
+        json_array_append_new(gpus, json_pack("{so so so}", "name", json_of_text(gpu->name),
+                                              "title", json_of_text(gpu->title), "checked",
+                                              json_of_text(finding_trust(study, gpu))));
     }
     return gpus;
 }
@@ -101,10 +132,10 @@ static json_t *curves_json(const struct analysis *analysis) {
                 : value_json(value_of_number(curve_sample(curve, curve->knee)->along, NOWHERE));
         json_array_append_new(
             curves,
-            json_pack("{so ss ss so sf so so}", "label", text_json(finding->label), "along",
+            json_pack("{so ss ss so sf so so}", "label", json_of_text(finding->label), "along",
                       analysis->view.along, "metric", analysis->view.y, "knee", knee, "best",
-                      curve_sample(curve, curve->best)->y, "summary", text_json(finding->shape),
-                      "against_baseline", text_json(finding->contest)));
+                      curve_sample(curve, curve->best)->y, "summary", json_of_text(finding->shape),
+                      "against_baseline", json_of_text(finding->contest)));
     }
     return curves;
 }
@@ -128,9 +159,9 @@ static json_t *expectations_json(const struct analysis *analysis) {
     for (guint i = 0; i < analysis->expectations->len; i++) {
         const struct expectation *each =
             &g_array_index(analysis->expectations, struct expectation, i);
-        json_array_append_new(list, json_pack("{so ss so}", "expect", text_json(each->text),
+        json_array_append_new(list, json_pack("{so ss so}", "expect", json_of_text(each->text),
                                               "outcome", outcome_names[each->outcome], "evidence",
-                                              text_json(each->evidence)));
+                                              json_of_text(each->evidence)));
     }
     return list;
 }
@@ -138,33 +169,22 @@ static json_t *expectations_json(const struct analysis *analysis) {
 static json_t *texts_json(const GPtrArray *texts) {
     json_t *list = json_array();
     for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(list, text_json(texts->pdata[i]));
+        json_array_append_new(list, json_of_text(texts->pdata[i]));
     return list;
 }
 
-/* Points are appended one at a time: as Jansson values, a large sweep would take ten times the
- * memory. */
-void records_append_json(const struct analysis *analysis, GString *out) {
+bool records_write_json(const struct analysis *analysis, drain_function *drain, GError **error) {
     const struct study *study = analysis->study;
+    GString *out = arena_string(study->arena);
     struct sheet accuracy = records_accuracy(study);
     append_json(out,
                 json_pack("{so so sI so so so so so so}", "title",
-                          text_json(study->scenario->title), "gpus", gpus_json(study), "seed",
+                          json_of_text(study->scenario->title), "gpus", gpus_json(study), "seed",
                           (json_int_t)study->seed, "swept", texts_json(study->sweep.names),
                           "curves", curves_json(analysis), "observed", observations_json(analysis),
                           "accuracy", sheet_json(&accuracy), "expectations",
                           expectations_json(analysis), "notes", texts_json(analysis->notes)),
                 2);
     g_string_truncate(out, out->len - strlen("\n}"));
-    g_string_append(out, ",\n  \"points\": [");
-    struct sheet sheet = records_sheet(study);
-    for (size_t point = 0; point < study_size(study); point++) {
-        records_add_point(&sheet, study, point);
-        json_t *rows = sheet_json(&sheet);
-        g_string_append(out, point ? ",\n    " : "\n    ");
-        append_json(out, json_incref(json_array_get(rows, 0)), 0);
-        json_decref(rows);
-        sheet_clear(&sheet);
-    }
-    g_string_append(out, "\n  ]\n}\n");
+    return end_with_points(study, ROW_A_LINE, drain, g_string_append_c(out, ','), error);
 }

@@ -12,4 +12,8 @@ void records_add_point(struct sheet *sheet, const struct study *study, size_t po
 struct sheet records_accuracy(const struct study *study);
 
 void records_append_csv(const struct study *study, GString *out);
-void records_append_json(const struct analysis *analysis, GString *out);
+bool records_write_csv(const struct study *study, drain_function *drain, GError **error);
+bool records_write_json(const struct analysis *analysis, drain_function *drain, GError **error);
+
+/* JSON that has only the points, for a slice. */
+bool records_write_points(const struct study *study, drain_function *drain, GError **error);

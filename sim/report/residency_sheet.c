@@ -11,6 +11,7 @@ struct row {
     struct sheet *sheet;
     const struct resident_launch *launch;
     bool first;
+    struct arena *arena; /* of its text */
 };
 
 static void put(struct row *row, const char *name, struct value value) {
@@ -54,7 +55,7 @@ static void put_result(struct row *row) {
 /* Returns what stands in the way of so many blocks, if anything does. */
 static const char *put_budget(struct row *row, const char *regs, const char *smem, int blocks) {
     const struct resident_launch *launch = row->launch;
-    const char *obstacle = budget_obstacle(row->sheet->arena, launch->gpu, launch->needs, blocks);
+    const char *obstacle = budget_obstacle(row->arena, launch->gpu, launch->needs, blocks);
     bool none = obstacle || blocks == 0;
     put_amount(row, regs,
                none ? NO_BUDGET : budget_most(launch->gpu, launch->needs, LIMIT_REGISTERS, blocks));
@@ -100,9 +101,8 @@ static void put_record(struct row *row, const struct residency *residency) {
     put_amount(row, "smem", launch->needs.smem);
     put_amount(row, "barriers", launch->needs.barriers);
     put_text(row, "status",
-             launch->occupancy.blocks
-                 ? "ok"
-                 : occupancy_refusal(row->sheet->arena, launch->gpu, launch->needs));
+             launch->occupancy.blocks ? "ok"
+                                      : occupancy_refusal(row->arena, launch->gpu, launch->needs));
     put_result(row);
     put_details(row);
     if (launch->wanted_blocks) {
@@ -120,20 +120,18 @@ static void put_record(struct row *row, const struct residency *residency) {
 
 /* One row at a time, so that a large sweep takes no more memory than its text. */
 static void append_records(const struct residency *residency, bool json, GString *out) {
+    struct sheet sheet = sheet_new(residency->arena);
     for (guint i = 0; i < residency->launches->len; i++) {
-        struct sheet sheet = sheet_new(arena_new());
-        put_record(&(struct row){&sheet, residency_launch(residency, i), true}, residency);
-        if (json) {
-            json_t *rows = sheet_json(&sheet);
-            g_string_append(out, i ? ",\n    " : "\n    ");
-            append_json(out, json_incref(json_array_get(rows, 0)), 0);
-            json_decref(rows);
-        } else {
-            if (i == 0)
-                sheet_append_csv_header(&sheet, out);
+        struct row row = {&sheet, residency_launch(residency, i), i == 0, arena_new()};
+        put_record(&row, residency);
+        if (row.first && !json)
+            sheet_append_csv_header(&sheet, out);
+        if (json)
+            sheet_append_json_row(&sheet, row.first, ROW_A_LINE, out);
+        else
             sheet_append_csv_rows(&sheet, out);
-        }
-        arena_free(sheet.arena);
+        sheet_clear(&sheet);
+        arena_free(row.arena);
     }
 }
 
@@ -162,7 +160,7 @@ static void put_logged(struct row *row) {
     put_text(row, "spills",
              kernel->spill_store_bytes == NOT_LOGGED
                  ? "?"
-                 : arena_printf(row->sheet->arena, "%d/%d", kernel->spill_store_bytes,
+                 : arena_printf(row->arena, "%d/%d", kernel->spill_store_bytes,
                                 MAX(kernel->spill_load_bytes, 0)));
 }
 
@@ -171,7 +169,7 @@ void residency_append_table(const struct residency *residency, GString *out) {
     struct sheet sheet = sheet_new(residency->arena);
     bool several = residency->launches->len > 1;
     for (guint i = 0; i < residency->launches->len; i++) {
-        struct row row = {&sheet, residency_launch(residency, i), i == 0};
+        struct row row = {&sheet, residency_launch(residency, i), i == 0, residency->arena};
         const struct logged_kernel *kernel = several ? row.launch->kernel : NULL;
         put_swept(&row, residency->swept, (const char *[]){kernel ? "smem" : NULL, NULL});
         if (kernel)

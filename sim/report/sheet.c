@@ -1,12 +1,14 @@
 #include "report/sheet.h"
 
+#include "report/json.h"
+#include "report/numerals.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { DIGITS = 8 };
-
 struct sheet sheet_new(struct arena *arena) {
-    return (struct sheet){arena, arena_list(arena), arena_array(arena, sizeof(struct value))};
+    return (struct sheet){arena, arena_list(arena), arena_array(arena, sizeof(struct value)),
+                          arena_list(arena)};
 }
 
 void sheet_add_column(struct sheet *sheet, const char *name) {
@@ -35,12 +37,24 @@ void sheet_clear(struct sheet *sheet) {
     g_array_set_size(sheet->cells, 0);
 }
 
-static struct value cell_at(const struct sheet *sheet, guint index) {
-    return g_array_index(sheet->cells, struct value, index);
+static const struct value *cell_at(const struct sheet *sheet, guint index) {
+    return &g_array_index(sheet->cells, struct value, index);
+}
+
+static bool is_printable_ascii(const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] > '~')
+            return false;
+    return true;
 }
 
 /* Appends text without its control characters, and returns the columns that it takes. */
 static int append_visible(GString *out, const char *text, size_t length) {
+    if (is_printable_ascii(text, length)) {
+        if (out)
+            g_string_append_len(out, text, (gssize)length);
+        return (int)length;
+    }
     int width = 0;
     char *valid = g_utf8_make_valid(text, (gssize)length);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
@@ -76,56 +90,70 @@ struct column {
     bool numeric;
 };
 
+static int text_width(const char *text) {
+    return append_visible(NULL, text, strlen(text));
+}
+
+static const char *fixed_text(double number, int decimals, GString *scratch) {
+    numeral_append(g_string_truncate(scratch, 0), number, decimals);
+    return scratch->str;
+}
+
 /* Enough decimals for four digits of the column's largest number, so that the points line up. */
-static struct column measure_column(const struct sheet *sheet, guint index) {
-    struct column column = {0};
-    double largest = 0;
+static struct column measure_column(const struct sheet *sheet, guint index, GString *scratch) {
+    struct column column = {text_width(sheet->columns->pdata[index])};
+    double ends[] = {INFINITY, -INFINITY};
     bool whole = true;
     for (guint i = index; i < sheet->cells->len; i += sheet->columns->len) {
-        struct value value = cell_at(sheet, i);
-        column.numeric |= value.kind == VALUE_NUMBER;
-        largest = value.kind == VALUE_NUMBER ? fmax(largest, fabs(value.number)) : largest;
-        whole &= value.kind != VALUE_NUMBER || value.number == round(value.number);
+        const struct value *cell = cell_at(sheet, i);
+        if (cell->kind == VALUE_NAME)
+            column.width = MAX(column.width, text_width(cell->name));
+        if (cell->kind != VALUE_NUMBER)
+            continue;
+        column.numeric = true;
+        ends[0] = MIN(ends[0], cell->number);
+        ends[1] = MAX(ends[1], cell->number);
+        whole &= cell->number == round(cell->number);
     }
-    column.decimals = whole ? 0 : CLAMP(3 - (int)floor(log10(largest) + 1e-4), 0, 6);
+    column.decimals = whole ? 0 : CLAMP(3 - (int)floor(log10(MAX(-ends[0], ends[1])) + 1e-4), 0, 6);
+    for (size_t i = 0; column.numeric && i < G_N_ELEMENTS(ends); i++)
+        column.width = MAX(column.width, text_width(fixed_text(ends[i], column.decimals, scratch)));
     return column;
 }
 
-static const char *cell_text(struct arena *arena, struct value value, const struct column *column) {
-    if (value.kind == VALUE_NUMBER)
-        return arena_printf(arena, "%.*f", column->decimals, value.number);
-    return value.kind == VALUE_NAME ? value.name : "";
+static void append_spaces(GString *out, int count) {
+    while (count-- > 0)
+        g_string_append_c(out, ' ');
 }
 
-static void append_text_row(GString *out, const char *const *texts, const struct column *columns,
-                            guint count) {
-    for (guint i = 0; i < count; i++) {
-        int padding = columns[i].width - append_visible(NULL, texts[i], strlen(texts[i]));
-        g_string_append_printf(out, "  %*s", columns[i].numeric ? padding : 0, "");
-        append_visible(out, texts[i], strlen(texts[i]));
-        g_string_append_printf(out, "%*s", columns[i].numeric ? 0 : padding, "");
-    }
+static void append_aligned(GString *out, const char *text, const struct column *column, bool last) {
+    int padding = column->width - text_width(text);
+    append_spaces(out, 2 + (column->numeric ? padding : 0));
+    append_visible(out, text, strlen(text));
+    append_spaces(out, column->numeric ? 0 : padding);
+    if (!last)
+        return;
     while (out->len > 0 && out->str[out->len - 1] == ' ')
         g_string_truncate(out, out->len - 1);
     g_string_append_c(out, '\n');
 }
 
 void sheet_append_text(const struct sheet *sheet, GString *out) {
-    struct arena *arena = arena_new();
     guint count = sheet->columns->len;
-    struct column *columns = ARENA_NEW(arena, struct column, count);
-    const char **texts = ARENA_NEW(arena, const char *, count + sheet->cells->len);
-    for (guint i = 0; i < count + sheet->cells->len; i++) {
-        struct column *column = &columns[i % count];
-        if (i < count)
-            *column = measure_column(sheet, i);
-        texts[i] = i < count ? sheet->columns->pdata[i]
-                             : cell_text(arena, cell_at(sheet, i - count), column);
-        column->width = MAX(column->width, append_visible(NULL, texts[i], strlen(texts[i])));
+    struct column *columns = ARENA_NEW(sheet->arena, struct column, count);
+    GString *scratch = arena_string(sheet->arena);
+    for (guint i = 0; i < count; i++) {
+        columns[i] = measure_column(sheet, i, scratch);
+        append_aligned(out, sheet->columns->pdata[i], &columns[i], i + 1 == count);
     }
-    for (guint i = 0; i < count + sheet->cells->len; i += count)
-        append_text_row(out, texts + i, columns, count);
-    arena_free(arena);
+    for (guint i = 0; count > 0 && i < sheet->cells->len; i++) {
+        const struct value *cell = cell_at(sheet, i);
+        const struct column *column = &columns[i % count];
+        const char *text = cell->kind == VALUE_NAME ? cell->name : "";
+        if (cell->kind == VALUE_NUMBER)
+            text = fixed_text(cell->number, column->decimals, scratch);
+        append_aligned(out, text, column, (i + 1) % count == 0);
+    }
 }
 
 /* A leading apostrophe keeps a spreadsheet from taking text for a formula. */
@@ -133,15 +161,17 @@ static void append_csv_text(GString *out, const char *text) {
     char first = text[strspn(text, " \n")];
     bool formula = first && strchr("=+-@\t\r", first);
     bool quoted = strpbrk(text, ",;\"\t\r\n");
-    g_string_append(out, quoted ? "\"" : "");
-    g_string_append(out, formula ? "'" : "");
-    for (; *text; text++)
-        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    g_string_append(out, quoted ? "\"" : "");
-}
-
-static bool is_integer(double number) {
-    return number == round(number) && fabs(number) < 0x1p53;
+    if (quoted)
+        g_string_append_c(out, '"');
+    if (formula)
+        g_string_append_c(out, '\'');
+    for (; *text; text++) {
+        if (*text == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *text);
+    }
+    if (quoted)
+        g_string_append_c(out, '"');
 }
 
 void sheet_append_csv_header(const struct sheet *sheet, GString *out) {
@@ -153,15 +183,11 @@ void sheet_append_csv_header(const struct sheet *sheet, GString *out) {
 
 void sheet_append_csv_rows(const struct sheet *sheet, GString *out) {
     for (guint i = 0; i < sheet->cells->len; i++) {
-        struct value value = cell_at(sheet, i);
-        char digits[32];
-        if (value.kind == VALUE_NUMBER) {
-            g_snprintf(digits, sizeof digits, "%.*g", is_integer(value.number) ? 16 : DIGITS,
-                       value.number);
-            g_string_append(out, digits);
-        } else if (value.kind == VALUE_NAME) {
-            append_csv_text(out, value.name);
-        }
+        const struct value *cell = cell_at(sheet, i);
+        if (cell->kind == VALUE_NUMBER)
+            numeral_append(out, cell->number, NUMERAL_CSV);
+        else if (cell->kind == VALUE_NAME)
+            append_csv_text(out, cell->name);
         g_string_append_c(out, (i + 1) % sheet->columns->len == 0 ? '\n' : ',');
     }
 }
@@ -186,7 +212,7 @@ json_t *sheet_json(const struct sheet *sheet) {
         guint column = i % sheet->columns->len;
         if (column == 0)
             json_array_append_new(rows, row = json_object());
-        json_object_set_new(row, sheet->columns->pdata[column], value_json(cell_at(sheet, i)));
+        json_object_set_new(row, sheet->columns->pdata[column], value_json(*cell_at(sheet, i)));
     }
     return rows;
 }
@@ -198,6 +224,34 @@ static int append_bytes(const char *bytes, size_t size, void *out) {
 
 void append_json(GString *out, json_t *json, int indent) {
     json_dump_callback(json, append_bytes, out,
-                       (size_t)JSON_INDENT(indent) | JSON_REAL_PRECISION(DIGITS) | JSON_ENCODE_ANY);
+                       (size_t)JSON_INDENT(indent) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS) |
+                           JSON_ENCODE_ANY);
     json_decref(json);
+}
+
+static const char *json_key(struct sheet *sheet, guint column) {
+    if (column == sheet->json_keys->len) {
+        GString *key = arena_string(sheet->arena);
+        append_json(key, json_of_text(sheet->columns->pdata[column]), 0);
+        g_ptr_array_add(sheet->json_keys, g_string_append(key, ": ")->str);
+    }
+    return sheet->json_keys->pdata[column];
+}
+
+void sheet_append_json_row(struct sheet *sheet, bool first, enum json_layout layout, GString *out) {
+    static const struct {
+        const char *open, *between, *close;
+    } marks[] = {
+        [ROW_A_LINE] = {"{", ", ", "}"}, [MEMBER_A_LINE] = {"{\n      ", ",\n      ", "\n    }"}};
+    g_string_append(out, first ? "\n    " : ",\n    ");
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const struct value *cell = cell_at(sheet, i);
+        g_string_append(out, i ? marks[layout].between : marks[layout].open);
+        g_string_append(out, json_key(sheet, i));
+        if (cell->kind == VALUE_NUMBER)
+            numeral_append(out, cell->number, NUMERAL_JSON);
+        else
+            append_json(out, value_json(*cell), 0);
+    }
+    g_string_append(out, marks[layout].close);
 }

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { DRAIN_BYTES = 1 << 16 };
-
 void span_rows_start(struct span_rows *rows, const struct subject *subject) {
     rows->sheet = sheet_new(subject->arena);
     rows->text = arena_string(subject->arena);
@@ -45,14 +43,10 @@ void span_rows_add(struct span_rows *rows, const struct timeline *timeline,
     sheet_add_text(sheet, site->mnemonic);
     sheet_add_number(sheet, site->source ? (double)site->line : NAN);
     sheet_add_text(sheet, awaited ? awaited->label : NULL);
-    if (rows->json) {
-        json_t *one = sheet_json(sheet);
-        g_string_append(rows->text, rows->written++ ? ",\n    " : "\n    ");
-        append_json(rows->text, json_incref(json_array_get(one, 0)), 0);
-        json_decref(one);
-    } else {
+    if (rows->json)
+        sheet_append_json_row(sheet, rows->written++ == 0, ROW_A_LINE, rows->text);
+    else
         sheet_append_csv_rows(sheet, rows->text);
-    }
     sheet_clear(sheet);
     if (rows->text->len > DRAIN_BYTES)
         drain(rows);

@@ -9,7 +9,7 @@
 /* spans.c: a row for each span. `drain` is handed the text every so often. */
 struct span_rows {
     bool json;
-    bool (*drain)(const GString *text, GError **error);
+    drain_function *drain;
     struct sheet sheet;
     GString *text;
     uint64_t written;

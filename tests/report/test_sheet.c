@@ -1,3 +1,4 @@
+#include "report/numerals.h"
 #include "report/sheet.h"
 #include "support/support.h"
 
@@ -87,6 +88,43 @@ static void prose_wraps_at_the_page_width_without_control_characters(void **stat
     assert_string_equal(out->str, format(">%s\n  ééééééééé  [2J\n", repeated(" ééééééééé", 9)));
 }
 
+static void a_row_of_json_is_as_jansson_would_write_it(void **state) {
+    (void)state;
+    static const double numbers[] = {0,    -7,         0.1,    200.0 / 3, 1e-5, 0.99999999999,
+                                     1e20, 12345678.9, 0x1p53, 1e9 + 0.5, NAN};
+    static const char *const texts[] = {"",        "a/b",  "\"a\"",   "a\\",
+                                        "a\n\x7F", "日本", "caf\xE9", NULL};
+    struct sheet sheet = sheet_new(test_arena());
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        sheet_add_number(&sheet, numbers[i]);
+    for (size_t i = 0; i < COUNT(texts); i++)
+        sheet_add_text(&sheet, texts[i]);
+    for (guint i = 0; i < sheet.cells->len; i++)
+        sheet_add_column(&sheet, format("column %u", i));
+    GString *ours = arena_string(test_arena());
+    GString *theirs = arena_string(test_arena());
+    sheet_append_json_row(&sheet, true, ROW_A_LINE, ours);
+    append_json(theirs, sheet_json(&sheet), 0);
+    assert_string_equal(format("[%s]", ours->str + strlen("\n    ")), theirs->str);
+    sheet_append_json_row(&sheet, true, MEMBER_A_LINE, g_string_truncate(ours, 0));
+    append_json(g_string_truncate(theirs, 0), json_pack("{so}", "a", sheet_json(&sheet)), 2);
+    assert_string_equal(format("{\n  \"a\": [%s\n  ]\n}", ours->str), theirs->str);
+}
+
+/* Far more numbers than are remembered, each met again in another form. The oracle is printf. */
+static void a_number_is_spelt_alike_whatever_came_before(void **state) {
+    (void)state;
+    GRand *random = seeded(1);
+    GString *text = arena_string(test_arena());
+    for (int i = 0; i < 30000; i++) {
+        double number = (g_rand_int_range(random, -1500, 1500) + 0.5) / 7 * (i % 50 ? 1 : 1e40);
+        int form = g_rand_int_range(random, NUMERAL_CSV, 3);
+        numeral_append(g_string_truncate(text, 0), number, form);
+        assert_string_equal(text->str, form == NUMERAL_CSV ? format("%.8g", number)
+                                                           : format("%.*f", form, number));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_lines_up_by_display_width_and_by_decimal_point),
@@ -95,6 +133,8 @@ int main(void) {
         cmocka_unit_test(json_survives_bytes_that_are_not_utf8),
         cmocka_unit_test(text_in_csv_stays_one_cell_and_never_becomes_a_formula),
         cmocka_unit_test(prose_wraps_at_the_page_width_without_control_characters),
+        cmocka_unit_test(a_row_of_json_is_as_jansson_would_write_it),
+        cmocka_unit_test(a_number_is_spelt_alike_whatever_came_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
