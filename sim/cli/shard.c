@@ -35,15 +35,22 @@ bool cli_run_shard(const struct invocation *invocation, const struct study *whol
     if (!cli_compile(&slice, error) || !stream_simulate(invocation, &slice, kept, error) ||
         (saves && !slice_write(&folder, &slice, shard, HIDELAT_VERSION, &name, error)))
         return false;
-    if (saves)
+    if (saves) {
+        folder_remove(&folder, kept); /* from an earlier try */
         console_say("%zu of %zu points: %s", study_size(&slice), study_size(whole),
                     cli_path(&folder, name));
+    }
     return invocation->format != FORMAT_JSON || records_write_points(&slice, console_write, error);
 }
 
 bool cli_merge(const struct invocation *invocation, struct study *study, GError **error) {
-    if (!slices_read(invocation->given[OPTION_MERGE], HIDELAT_VERSION, study, error))
+    const char *version = NULL;
+    if (!slices_read(invocation->given[OPTION_MERGE], study, &version, error))
         return false;
+    if (!g_str_equal(version, HIDELAT_VERSION))
+        console_say("hidelat: warning: the slices hold the results of hidelat %s, and this "
+                    "is " HIDELAT_VERSION,
+                    version);
     /* A slice does not hold the place in the scenario that a refusal blames. */
     if (!study_check_launched(study, NULL))
         return study_run(study, NULL, NULL, error);

@@ -36,3 +36,9 @@ bool folder_adopt(const struct folder *folder, const char *from, const char *nam
     return path && (g_rename(from, path) == 0 ||
                     fail_system(error, "cannot write '%s': %s", path, g_strerror(errno)));
 }
+
+void folder_remove(const struct folder *folder, const char *name) {
+    const char *path = destination(folder, name, NULL);
+    if (path)
+        g_unlink(path);
+}

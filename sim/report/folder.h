@@ -15,3 +15,6 @@ bool folder_write(const struct folder *folder, const char *name, const GString *
 
 /* Moves a file from elsewhere on the same disk into the folder. */
 bool folder_adopt(const struct folder *folder, const char *from, const char *name, GError **error);
+
+/* Removes a file if it is there, unless it is an input. */
+void folder_remove(const struct folder *folder, const char *name);

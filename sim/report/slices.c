@@ -1,29 +1,31 @@
 #include "report/slices.h"
 
 #include "base/names.h"
+#include "base/parallel.h"
 #include "report/packing.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #define ENDING ".jsonl"
 
-enum { FORMAT = 1, LONGEST_LINE = 1 << 20, MISSING_SHOWN = 20 };
+enum { FORMAT = 1, LONGEST_LINE = 1 << 20, LONGEST_LIST = 2000 };
 
 /* What a slice's heading must agree on, and what it means if it does not. The first to differ is
  * reported, so a cause stands before its effects. */
 static const struct {
     const char *key, *otherwise;
-    bool shown;
+    bool shown, optional;
 } agreements[] = {
     {"hidelat_slice", "is in another format", true},
-    {"version", "is from another version of hidelat", true},
     {"fields", "is from another version of hidelat, which has other metrics"},
     {"seed", "was run with another --seed", true},
     {"models", "was run on another GPU, or its model has changed"},
     {"points", "is from another scenario, or was run with other settings"},
     {"settings", "is from another scenario, or was run with other settings"},
+    {"depths", "is from another scenario, or was run with other settings", .optional = true},
     {"kernels", "is from another scenario, or its kernel or arguments have changed"},
     {"exact", "differs in --exact", true},
 };
@@ -42,11 +44,12 @@ static json_t *heading_of(const struct study *slice, struct shard shard, const c
     if (!shard_fingerprint(slice, &fingerprint, error))
         return NULL;
     bool exact = study_size(slice) > 0 && sweep_point(&slice->sweep, 0)->effort == EFFORT_EXACT;
-    return json_pack("{si ss ss sI sI sb ss ss ss so}", "hidelat_slice", FORMAT, "version", version,
-                     "shard", arena_printf(slice->arena, "%u/%u", shard.number, shard.count),
-                     "points", (json_int_t)study_size(slice), "seed", (json_int_t)slice->seed,
-                     "exact", exact, "models", fingerprint.models, "settings", fingerprint.settings,
-                     "kernels", fingerprint.kernels, "fields", packing_names());
+    return json_pack("{si ss ss sI sI sb ss ss ss ss so}", "hidelat_slice", FORMAT, "version",
+                     version, "shard",
+                     arena_printf(slice->arena, "%u/%u", shard.number, shard.count), "points",
+                     (json_int_t)study_size(slice), "seed", (json_int_t)slice->seed, "exact", exact,
+                     "models", fingerprint.models, "settings", fingerprint.settings, "depths",
+                     fingerprint.depths, "kernels", fingerprint.kernels, "fields", packing_names());
 }
 
 /* Releases `json`. */
@@ -76,156 +79,193 @@ bool slice_write(const struct folder *folder, const struct study *slice, struct 
 
 struct merge {
     struct study *study;
-    const char *version;
-    GError **error;
-    char *line;
-    unsigned count;     /* of slices, as the first says */
-    const char *first;  /* its path */
-    const char **paths; /* of those read so far, by their number */
+    const char *first;   /* the path of the first slice to be read */
+    const char *version; /* of hidelat, as that one says */
+    unsigned count;      /* of slices, likewise */
+    const char **paths;  /* of those read so far, by their number */
 };
 
 struct reading {
     struct arena *arena;
     const char *path;
     FILE *stream;
+    char *line;
     GChecksum *checksum;
+    json_t *heading;
+    GError **error;
 };
 
 /* The next line that is not blank, as an editor or another system may have left it; or NULL. */
-static const char *next_line(const struct merge *merge, const struct reading *reading) {
-    while (fgets(merge->line, LONGEST_LINE, reading->stream)) {
-        const char *line =
-            g_strstrip(merge->line + (g_str_has_prefix(merge->line, "\xEF\xBB\xBF") ? 3 : 0));
+static const char *next_line(const struct reading *reading) {
+    char *start = reading->line;
+    while (fgets(start, LONGEST_LINE, reading->stream)) {
+        const char *line = g_strstrip(start + (g_str_has_prefix(start, "\xEF\xBB\xBF") ? 3 : 0));
         if (*line)
             return line;
     }
     return NULL;
 }
 
-static json_t *next_json(const struct merge *merge, const struct reading *reading) {
-    const char *line = next_line(merge, reading);
+static json_t *next_json(const struct reading *reading) {
+    const char *line = next_line(reading);
     if (!line)
         return NULL;
     g_checksum_update(reading->checksum, (const guchar *)line, -1);
     return json_loads(line, 0, NULL);
 }
 
+/* Opens a slice and reads its first line. Call close_slice() even if this fails. */
+static bool open_slice(struct reading *reading, const char *path, GError **error) {
+    *reading = (struct reading){arena_new(), path, .line = g_malloc(LONGEST_LINE),
+                                .checksum = g_checksum_new(G_CHECKSUM_SHA256), .error = error};
+    if (!(reading->stream = fopen(path, "rb")))
+        return fail(error, "cannot read '%s': %s", path, g_strerror(errno));
+    reading->heading = next_json(reading);
+    return true;
+}
+
+static void close_slice(const struct reading *reading) {
+    if (reading->stream)
+        fclose(reading->stream);
+    json_decref(reading->heading);
+    g_checksum_free(reading->checksum);
+    g_free(reading->line);
+    arena_free(reading->arena);
+}
+
 static const char *spelling(struct arena *arena, const json_t *json) {
     return json ? arena_keep(arena, json_dumps(json, JSON_ENCODE_ANY), free) : "none";
 }
 
-static bool check_heading(const struct merge *merge, const struct reading *reading,
-                          const json_t *found, const json_t *wanted) {
+static bool check_heading(const struct reading *reading, const json_t *wanted) {
     for (size_t i = 0; i < G_N_ELEMENTS(agreements); i++) {
-        const json_t *theirs = json_object_get(found, agreements[i].key);
+        const json_t *theirs = json_object_get(reading->heading, agreements[i].key);
         const json_t *ours = json_object_get(wanted, agreements[i].key);
-        if (json_equal(theirs, ours))
+        if (json_equal(theirs, ours) || (!theirs && agreements[i].optional))
             continue;
         const char *values =
             arena_printf(reading->arena, " (%s there, %s here)", spelling(reading->arena, theirs),
                          spelling(reading->arena, ours));
-        return fail(
-            merge->error,
-            "'%s' %s%s; a merge needs the program, the target and the options that made the slices",
-            reading->path, agreements[i].otherwise, agreements[i].shown ? values : "");
+        return fail(reading->error,
+                    "'%s' %s%s; a merge needs the target and the options that made the slices",
+                    reading->path, agreements[i].otherwise, agreements[i].shown ? values : "");
     }
     return true;
 }
 
-static bool take_place(struct merge *merge, const char *path, struct shard shard) {
+/* Any version's slices will do, but two versions may simulate differently, so they do not mix. */
+static bool take_place(struct merge *merge, const struct reading *reading, struct shard shard,
+                       const char *version) {
+    const char *path = reading->path;
     if (!merge->first) {
         merge->first = path;
+        merge->version = arena_printf(merge->study->arena, "%s", version);
         merge->count = shard.count;
         merge->paths = ARENA_NEW(merge->study->arena, const char *, shard.count + 1);
     }
+    if (!g_str_equal(version, merge->version))
+        return fail(
+            reading->error,
+            "'%s' is from hidelat %s, but '%s' is from %s; run every slice with one version",
+            merge->first, merge->version, path, version);
     if (shard.count != merge->count)
         return fail(
-            merge->error,
+            reading->error,
             "'%s' is one of %u slices, but '%s' is one of %u; keep each set in a folder of its own",
             merge->first, merge->count, path, shard.count);
     if (merge->paths[shard.number])
-        return fail(merge->error, "'%s' and '%s' are both slice %u/%u; remove one",
+        return fail(reading->error, "'%s' and '%s' are both slice %u/%u; remove one",
                     merge->paths[shard.number], path, shard.number, shard.count);
     merge->paths[shard.number] = path;
     return true;
 }
 
-static bool read_results(const struct merge *merge, const struct reading *reading,
-                         struct shard shard) {
-    bool ok = true;
-    for (size_t i = 0; ok && shard_point(shard, i) < study_size(merge->study); i++) {
-        json_t *row = next_json(merge, reading);
-        ok = packing_unpack(row, &merge->study->results[shard_point(shard, i)]);
-        json_decref(row);
-    }
-    const char *last = next_line(merge, reading);
-    const char *ending = arena_printf(reading->arena, "{\"sha256\":\"%s\"}",
-                                      g_checksum_get_string(reading->checksum));
-    return (ok && last && g_str_equal(last, ending) && !next_line(merge, reading)) ||
-           fail(merge->error, "'%s' is cut short or damaged; run --shard %u/%u again",
-                reading->path, shard.number, shard.count);
-}
-
-static bool read_slice(struct merge *merge, const struct reading *reading) {
-    const json_t *found = arena_keep(reading->arena, next_json(merge, reading), release);
-    const char *which = json_string_value(json_object_get(found, "shard"));
+static bool admit(struct merge *merge, const struct reading *reading) {
+    const char *which = NULL;
+    const char *version = NULL;
     struct shard shard;
-    if (!which || !shard_parse(which, &shard, NULL))
-        return fail(merge->error, "'%s' is cut short, or is not a slice that --shard wrote",
+    if (json_unpack(reading->heading, "{ss ss}", "shard", &which, "version", &version) != 0 ||
+        !shard_parse(which, &shard, NULL))
+        return fail(reading->error, "'%s' is cut short, or is not a slice that --shard wrote",
                     reading->path);
     struct study whole = *merge->study;
     whole.arena = reading->arena;
     struct study slice = shard_study(&whole, shard);
-    const json_t *wanted = arena_keep(
-        reading->arena, heading_of(&slice, shard, merge->version, merge->error), release);
-    return wanted && check_heading(merge, reading, found, wanted) &&
-           take_place(merge, reading->path, shard) && read_results(merge, reading, shard);
+    const json_t *wanted =
+        arena_keep(reading->arena, heading_of(&slice, shard, version, reading->error), release);
+    return wanted && check_heading(reading, wanted) && take_place(merge, reading, shard, version);
 }
 
-static bool read_file(struct merge *merge, const char *path) {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return fail(merge->error, "cannot read '%s': %s", path, g_strerror(errno));
-    struct reading reading = {arena_new(), path, stream, g_checksum_new(G_CHECKSUM_SHA256)};
-    bool ok = read_slice(merge, &reading);
-    g_checksum_free(reading.checksum);
-    arena_free(reading.arena);
-    fclose(stream);
+static bool read_results(const struct study *study, const struct reading *reading,
+                         struct shard shard) {
+    bool ok = true;
+    for (size_t i = 0; ok && shard_point(shard, i) < study_size(study); i++) {
+        json_t *row = next_json(reading);
+        ok = packing_unpack(row, &study->results[shard_point(shard, i)]);
+        json_decref(row);
+    }
+    const char *last = next_line(reading);
+    const char *ending = arena_printf(reading->arena, "{\"sha256\":\"%s\"}",
+                                      g_checksum_get_string(reading->checksum));
+    return (ok && last && g_str_equal(last, ending) && !next_line(reading)) ||
+           fail(reading->error, "'%s' is cut short or damaged; run --shard %u/%u again",
+                reading->path, shard.number, shard.count);
+}
+
+static bool read_slice(void *context, size_t job, GError **error) {
+    const struct merge *merge = context;
+    struct shard shard = {(unsigned)job + 1, merge->count};
+    struct reading reading;
+    bool ok = open_slice(&reading, merge->paths[shard.number], error) &&
+              read_results(merge->study, &reading, shard);
+    close_slice(&reading);
     return ok;
 }
 
 /* The numbers are listed as Slurm's --array takes them. */
-static bool check_complete(const struct merge *merge, const char *folder) {
+static bool check_complete(const struct merge *merge, const char *folder, GError **error) {
     if (!merge->first)
-        return fail(merge->error,
+        return fail(error,
                     "there are no slices in '%s'; --shard I/N writes them to its --out folder",
                     folder);
     GString *numbers = arena_string(merge->study->arena);
     unsigned missing = 0;
-    for (unsigned number = 1; number <= merge->count; number++)
-        if (!merge->paths[number] && ++missing <= MISSING_SHOWN)
-            g_string_append_printf(numbers, "%s%u", numbers->len ? "," : "", number);
+    for (unsigned first = 1, end = 1; first <= merge->count; first = ++end) {
+        while (end <= merge->count && !merge->paths[end])
+            end++;
+        missing += end - first;
+        if (end > first)
+            g_string_append_printf(numbers, "%s%u", numbers->len ? "," : "", first);
+        if (end > first + 1)
+            g_string_append_printf(numbers, "-%u", end - 1);
+    }
     return missing == 0 ||
-           fail(merge->error, "'%s' lacks %u of the %u slices: %s%s", folder, missing, merge->count,
-                numbers->str, missing > MISSING_SHOWN ? ",..." : "");
+           fail(error, "'%s' lacks %u of the %u slices: %.*s%s", folder, missing, merge->count,
+                LONGEST_LIST, numbers->str, numbers->len > LONGEST_LIST ? "..." : "");
 }
 
-bool slices_read(const char *folder, const char *version, struct study *study, GError **error) {
+bool slices_read(const char *folder, struct study *study, const char **version, GError **error) {
     struct arena *arena = study->arena;
-    GDir *listing = g_dir_open(folder, 0, NULL);
+    DIR *listing = opendir(folder); /* GLib's would lose errno */
     if (!listing)
         return fail(error, "--merge needs the folder that holds the slices; cannot open '%s': %s",
                     folder, g_strerror(errno));
     GHashTable *found = arena_table(arena, g_str_hash, g_str_equal);
-    for (const char *name = NULL; (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, "slice-") && g_str_has_suffix(name, ENDING))
-            g_hash_table_add(found,
-                             arena_keep(arena, g_build_filename(folder, name, NULL), g_free));
-    g_dir_close(listing);
-    struct merge merge = {study, version, error, ARENA_NEW(arena, char, LONGEST_LINE)};
+    for (const struct dirent *file = NULL; (file = readdir(listing));)
+        if (g_str_has_prefix(file->d_name, "slice-") && g_str_has_suffix(file->d_name, ENDING))
+            g_hash_table_add(
+                found, arena_keep(arena, g_build_filename(folder, file->d_name, NULL), g_free));
+    closedir(listing);
+    struct merge merge = {study};
     GPtrArray *paths = names_of_set(arena, found);
-    for (guint i = 0; i < paths->len; i++)
-        if (!read_file(&merge, paths->pdata[i]))
-            return false;
-    return check_complete(&merge, folder);
+    bool ok = true;
+    for (guint i = 0; ok && i < paths->len; i++) {
+        struct reading reading;
+        ok = open_slice(&reading, paths->pdata[i], error) && admit(&merge, &reading);
+        close_slice(&reading);
+    }
+    *version = merge.version;
+    return ok && check_complete(&merge, folder, error) &&
+           parallel_run(&(struct parallel){merge.count, study->threads, read_slice, NULL, &merge},
+                        error);
 }

@@ -13,5 +13,5 @@ bool slice_write(const struct folder *folder, const struct study *slice, struct 
                  const char *version, const char **name, GError **error);
 
 /* Fills in the study's results from the slices in a folder. They must be all of this study's, once
- * each, and whole. */
-bool slices_read(const char *folder, const char *version, struct study *study, GError **error);
+ * each, and whole. Sets `version` to that of the program that wrote them. */
+bool slices_read(const char *folder, struct study *study, const char **version, GError **error);

@@ -62,15 +62,17 @@ static void digest_model(GChecksum *digest, const struct gpu *model) {
 
 /* Settings count in the order of their names, since the order in which fixed ones were typed
  * changes nothing. */
-static void digest_settings(GChecksum *digest, const struct study *study, const GPtrArray *names,
-                            const struct point *point) {
+static void digest_settings(GChecksum *digest, GChecksum *depths, const struct study *study,
+                            const GPtrArray *names, const struct point *point) {
     guint model = 0;
     g_ptr_array_find(study->sweep.models, point->model, &model);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
+        struct value value = point_value(point, name);
         digest_text(digest, name);
-        digest_value(digest, g_str_equal(name, "gpu") ? value_of_number(model, NOWHERE)
-                                                      : point_value(point, name));
+        digest_value(digest, g_str_equal(name, "gpu") ? value_of_number(model, NOWHERE) : value);
+        if (value.kind == VALUE_SHAPE)
+            digest_value(depths, value_of_number(value.z, NOWHERE));
     }
 }
 
@@ -112,6 +114,7 @@ static int compare_names(const void *a, const void *b) {
 bool shard_fingerprint(const struct study *study, struct fingerprint *fingerprint, GError **error) {
     GChecksum *models = digest_new(study->arena);
     GChecksum *settings = digest_new(study->arena);
+    GChecksum *depths = digest_new(study->arena);
     GChecksum *kernels = digest_new(study->arena);
     for (guint i = 0; i < study->sweep.models->len; i++)
         digest_model(models, study->sweep.models->pdata[i]);
@@ -121,7 +124,7 @@ bool shard_fingerprint(const struct study *study, struct fingerprint *fingerprin
     for (size_t i = 0; i < study_size(study); i++) {
         const struct point *point = sweep_point(&study->sweep, i);
         bool new_variant = i == 0 || point->variant != sweep_point(&study->sweep, i - 1)->variant;
-        digest_settings(settings, study, names, point);
+        digest_settings(settings, depths, study, names, point);
         if (new_variant)
             g_hash_table_remove_all(seen);
         if (new_variant && point->variant->kernel)
@@ -131,6 +134,6 @@ bool shard_fingerprint(const struct study *study, struct fingerprint *fingerprin
     }
     *fingerprint =
         (struct fingerprint){g_checksum_get_string(models), g_checksum_get_string(settings),
-                             g_checksum_get_string(kernels)};
+                             g_checksum_get_string(kernels), g_checksum_get_string(depths)};
     return true;
 }

@@ -23,6 +23,7 @@ struct study shard_study(const struct study *whole, struct shard shard);
  * do not, so they may change between a run and a merge. */
 struct fingerprint {
     const char *models, *settings, *kernels;
+    const char *depths; /* shapes' third sides, which the first release left out of `settings` */
 };
 
 bool shard_fingerprint(const struct study *study, struct fingerprint *fingerprint, GError **error);

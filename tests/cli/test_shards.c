@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define RELEASED "tests/cli/slices-0.1.0"
+
 /* It has random latencies, variants, shapes, notes, and points that cannot launch. */
 static const char scenario[] =
     "gpu: mine.yaml\n"
@@ -104,17 +106,19 @@ static void a_slice_prints_its_own_rows(void **state) {
     succeed("test ! -e out");
 }
 
-static void a_merge_reports_what_was_saved_and_simulates_no_point(void **state) {
-    (void)state;
-    save_slices("", 1);
-    /* Changes every status, and mends the checksum. */
-    char *saved =
-        format("%s", succeed("sed -e '$d' -e 's/^\\[\"ok\"/[\"as saved\"/' slices/*").out);
-    const char *joined =
-        succeed("sed -e '$d' -e 's/^\\[\"ok\"/[\"as saved\"/' slices/* | tr -d '\\n'").out;
+/* Runs a sed script over it, and mends the checksum. */
+static void edit_only_slice(const char *script) {
+    const char *saved = succeed(format("sed -e '$d' -e '%s' slices/*", script)).out;
+    const char *joined = arena_replace(test_arena(), saved, "\n", "");
     char *checksum = arena_keep(
         test_arena(), g_compute_checksum_for_string(G_CHECKSUM_SHA256, joined, -1), g_free);
     scratch_write("slices/slice-1-of-1.jsonl", format("%s{\"sha256\":\"%s\"}\n", saved, checksum));
+}
+
+static void a_merge_reports_what_was_saved_and_simulates_no_point(void **state) {
+    (void)state;
+    save_slices("", 1);
+    edit_only_slice("s/^\\[\"ok\"/[\"as saved\"/");
     const char *rows = succeed("hidelat run s.yaml --merge slices --format csv").out;
     assert_contains(rows, ",as saved,");
     assert_lacks(rows, ",ok,");
@@ -130,6 +134,53 @@ static void what_changes_no_result_may_change_before_the_merge(void **state) {
     assert_contains(succeed("hidelat run new.yaml --merge slices --format json").out, "\"New\"");
 }
 
+/* Version 0.1.0 wrote these slices, and the rows, from one run of the whole. It folded a shape's
+ * third side into its second. */
+static void the_first_release_s_slices_still_open_whole(void **state) {
+    (void)state;
+    char *folder = arena_keep(test_arena(), g_canonicalize_filename(RELEASED, NULL), g_free);
+    const char *rows = source_read(test_arena(), RELEASED "/results.csv", NULL)->chars;
+    assert_string_equal(
+        succeed(format("cd '%s'; hidelat run sweep.yaml --merge . --format csv --check", folder))
+            .out,
+        arena_replace(test_arena(), rows, "4x16", "4x4x4"));
+}
+
+static void another_version_s_slices_open_with_a_warning(void **state) {
+    (void)state;
+    save_slices("", 1);
+    edit_only_slice("1s/\"version\":\"[^\"]*/\"version\":\"0.0.9/");
+    struct outcome_of_command merge = succeed("hidelat run s.yaml --merge slices --format csv");
+    assert_contains(merge.err, "the slices hold the results of hidelat 0.0.9");
+    assert_string_equal(merge.out, hidelat("run s.yaml --format csv").out);
+}
+
+static void a_finished_slice_replaces_its_unfinished_rows(void **state) {
+    (void)state;
+    write_inputs();
+    scratch_write("again/slice-1-of-2-unfinished.csv", "rows");
+    scratch_write("again/slice-2-of-2-unfinished.csv", "rows");
+    assert_string_equal(succeed("hidelat run s.yaml --shard 1/2 --out again; ls again").out,
+                        "slice-1-of-2.jsonl\nslice-2-of-2-unfinished.csv\n");
+}
+
+/* The manual's own lines, with a stand-in that runs an array's tasks in turn. */
+static void the_manual_s_slurm_lines_give_one_run(void **state) {
+    (void)state;
+    static const char sbatch[] =
+        "sbatch() { tasks=1; for a; do case $a in --array=1-*) tasks=${a#*=1-};; "
+        "--wrap=*) job=${a#*=};; --dependency=*) test $a = --dependency=afterok:7;; "
+        "--parsable) echo 7;; esac; done; "
+        "for SLURM_ARRAY_TASK_ID in $(seq $tasks); do eval \"$job\"; done; }\n";
+    const char *manual = source_read(test_arena(), "docs/large-sweeps.md", NULL)->chars;
+    const char *lines = strstr(manual, "job=$(sbatch");
+    assert_non_null(lines);
+    write_inputs();
+    succeed("rm -rf slices; sed 's/) > best/) < best/' s.yaml > big.yaml");
+    assert_string_equal(succeed(format("%s%.*s", sbatch, (int)strcspn(lines, "`"), lines)).out,
+                        succeed("hidelat run big.yaml; rm -r out").out);
+}
+
 static void the_wrong_slices_are_refused(void **state) {
     (void)state;
 #define EDIT(file, script) "sed '" script "' " file " > t; mv t " file
@@ -138,6 +189,10 @@ static void the_wrong_slices_are_refused(void **state) {
         const char *change, *options, *cause;
     } cases[] = {
         {"rm slices/slice-[13]*", "", "'slices' lacks 2 of the 3 slices: 1,3\n"},
+        {"rm slices/slice-[23]*", "", "'slices' lacks 2 of the 3 slices: 2-3\n"},
+        {"rm slices/*; for i in 4 6; do hidelat run s.yaml --shard $i/64 --out slices; done", "",
+         "lacks 62 of the 64 slices: 1-3,5,7-64\n"},
+        {"rm -r slices; : > slices", "", "cannot open 'slices': Not a directory"},
         {"rm slices/*", "", "there are no slices in 'slices'"},
         {"rm -r slices", "", "cannot open 'slices': No such file"},
         {"cp " SECOND " 'slices/slice-2-of-3 (1).jsonl'", "", "are both slice 2/3"},
@@ -150,12 +205,13 @@ static void the_wrong_slices_are_refused(void **state) {
         {"cat slices/slice-1* >> " SECOND, "", "cut short or damaged"},
         {": > " SECOND, "", "is cut short, or is not a slice"},
         {EDIT(SECOND, "1s/_slice\":1/_slice\":2/"), "", "another format (2 there, 1 here)"},
-        {EDIT(SECOND, "1s/version\":\"/&0./"), "", "another version of hidelat (\"0."},
+        {EDIT(SECOND, "1s/version\":\"/&0./"), "", "2-of-3.jsonl' is from 0."},
         {EDIT(SECOND, "1s/\"ipc\"/\"cpi\"/"), "", "has other metrics"},
         {"true", "--seed 2", "another --seed (1 there, 2 here)"},
         {"true", "--exact", "--exact (false there, true here)"},
         {"true", "--gpu h100", "another GPU"},
         {"echo 'sms: 107' >> mine.yaml", "", "its model has changed"},
+        {EDIT("s.yaml", "s/8x8/8x4x2/"), "", "other settings"},
         {"true", "--set ilp=1,3", "other settings"},
         {"true", "--set ilp=1..3", "other settings"},
         {"true", "--set gpu.dram.latency=500", "other settings"},
@@ -241,6 +297,10 @@ int main(void) {
         cmocka_unit_test(a_slice_prints_its_own_rows),
         cmocka_unit_test(a_merge_reports_what_was_saved_and_simulates_no_point),
         cmocka_unit_test(what_changes_no_result_may_change_before_the_merge),
+        cmocka_unit_test(the_first_release_s_slices_still_open_whole),
+        cmocka_unit_test(another_version_s_slices_open_with_a_warning),
+        cmocka_unit_test(a_finished_slice_replaces_its_unfinished_rows),
+        cmocka_unit_test(the_manual_s_slurm_lines_give_one_run),
         cmocka_unit_test(the_wrong_slices_are_refused),
         cmocka_unit_test(mistakes_in_the_options_are_refused),
         cmocka_unit_test(numbers_come_back_to_the_last_bit),
