@@ -1,7 +1,6 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 /* Expressions are evaluated recursively, and some systems give a thread very little stack. */
 enum { STACK_BYTES = 8 << 20 };
@@ -30,6 +29,8 @@ static void record_failure(struct pool *pool, size_t job, GError *error) {
 static void record_success(struct pool *pool, size_t job) {
     const struct parallel *work = pool->work;
     pool->done[job] = true;
+    if (work->count)
+        work->count->done++;
     for (; pool->reported < work->jobs && pool->done[pool->reported]; pool->reported++)
         if (work->finished)
             work->finished(work->context, pool->reported);
@@ -54,6 +55,8 @@ static void *serve(void *argument) {
 bool parallel_run(const struct parallel *work, GError **error) {
     struct pool pool = {.work = work, .lock = PTHREAD_MUTEX_INITIALIZER};
     pool.done = g_new0(bool, work->jobs + 1);
+    if (work->count)
+        work->count->total += work->jobs;
     size_t wanted = MIN(work->threads, work->jobs);
     pthread_t *helpers = g_new(pthread_t, wanted + 1);
     pthread_attr_t attributes;

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/names.h"
+#include "cli/progress.h"
 #include "report/fit.h"
 
 #include <string.h>
@@ -34,10 +35,6 @@ static bool check_one_gpu(const struct study *study, GError **error) {
     return names->len == 1 ||
            fail(error, "calibration fits one GPU at a time; choose %s with --gpu",
                 names_join(study->arena, names, "or"));
-}
-
-static void show_progress(void *progress, size_t passes, size_t expected) {
-    progress_show(progress, passes, expected);
 }
 
 static bool write_model(const struct invocation *invocation, const struct study *study,
@@ -97,10 +94,11 @@ static bool calibrate(const struct invocation *invocation, GError **error) {
     if (!read_keys(invocation, keys, error) || !cli_open_study(invocation, &study, error) ||
         !check_one_gpu(&study, error))
         return false;
-    struct progress progress = progress_start("Fitting, pass");
-    struct calibration calibration = {show_progress, &progress};
+    struct progress progress;
+    struct calibration calibration = {0};
+    progress_begin(&progress, "Fitting, pass", study.count);
     bool fitted = calibration_run(&study, keys, &calibration, error);
-    progress_clear(&progress);
+    progress_end(&progress);
     const char *path = NULL;
     if (!fitted ||
         (cli_writes_files(invocation) &&

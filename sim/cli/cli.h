@@ -82,16 +82,6 @@ bool console_write(const GString *text, GError **error);
 bool console_fail(int cause, GError **error); /* of a write; `cause` is an errno */
 void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Shows how far a long job has come, on a terminal only. */
-struct progress {
-    const char *doing;
-    int64_t started_us, shown_us;
-};
-
-struct progress progress_start(const char *doing);
-void progress_show(struct progress *progress, size_t done, size_t total);
-void progress_clear(struct progress *progress);
-
 /* common.c */
 bool cli_compile(struct study *study, GError **error);
 bool cli_open_study(const struct invocation *invocation, struct study *study, GError **error);

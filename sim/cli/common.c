@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "cli/progress.h"
 #include "study/measured.h"
 
 static bool open_points(const struct invocation *invocation, struct study *study, GError **error) {
@@ -13,14 +14,11 @@ static bool open_points(const struct invocation *invocation, struct study *study
     return scenario && study_open(arena, scenario, study, error);
 }
 
-static void show_builds(void *progress, size_t done, size_t total) {
-    progress_show(progress, done, total);
-}
-
 bool cli_compile(struct study *study, GError **error) {
-    struct progress progress = progress_start("Compiling");
-    bool ok = study_compile(study, show_builds, &progress, error);
-    progress_clear(&progress);
+    struct progress progress;
+    progress_begin(&progress, "Compiling", study->count);
+    bool ok = study_compile(study, error);
+    progress_end(&progress);
     return ok;
 }
 

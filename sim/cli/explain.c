@@ -1,6 +1,7 @@
 #include "cli/draw.h"
 
 #include "base/names.h"
+#include "cli/progress.h"
 #include "report/diagnosis.h"
 
 #include <string.h>
@@ -53,9 +54,14 @@ static bool explain(const struct invocation *invocation, GError **error) {
     struct subject *subject = NULL;
     struct explanation explanation;
     struct profile profile;
-    if (!cli_open_study(invocation, &study, error) || !(subject = subject_open(&study, 0, error)) ||
-        !explanation_of(subject, hidden_neighbours(invocation, subject), &profile, &explanation,
-                        error))
+    struct progress progress;
+    if (!cli_open_study(invocation, &study, error) || !(subject = subject_open(&study, 0, error)))
+        return false;
+    progress_begin(&progress, "Trying changes", study.count);
+    bool explained = explanation_of(subject, hidden_neighbours(invocation, subject), &profile,
+                                    &explanation, error);
+    progress_end(&progress);
+    if (!explained)
         return false;
     GString *out = arena_string(invocation->arena);
     if (invocation->format == FORMAT_TABLE)

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "cli/draw.h"
+#include "cli/progress.h"
 #include "cli/shard.h"
 #include "cli/stream.h"
 #include "report/chart.h"
@@ -41,6 +42,18 @@ static bool save_rows(const struct invocation *invocation, const struct study *s
            folder_write(folder, RESULTS_NAME, csv, error);
 }
 
+static bool write_page(const struct analysis *analysis, const struct folder *folder,
+                       const GPtrArray *figures, GError **error) {
+    struct progress progress;
+    progress_begin(&progress, "Simulating for the page", analysis->study->count);
+    bool ok = page_write(folder, analysis,
+                         gnuplot_is_installed() ? figures : arena_list(folder->arena), error);
+    progress_end(&progress);
+    if (ok)
+        console_say("Page: %s", cli_path(folder, PAGE_NAME));
+    return ok;
+}
+
 static bool draw(const struct invocation *invocation, const struct analysis *analysis,
                  const struct folder *folder, GError **error) {
     console_say("\nEvery metric: %s", cli_path(folder, RESULTS_NAME));
@@ -52,15 +65,8 @@ static bool draw(const struct invocation *invocation, const struct analysis *ana
                     "narrow them with 'where' under 'plots'.",
                     left_out, left_out == 1 ? " was" : "s were", CHART_MOST_FIGURES,
                     CHART_MOST_CURVES);
-    if (!cli_draw(invocation, folder, figures, error))
-        return false;
-    if (!invocation->given[OPTION_HTML])
-        return true;
-    if (!page_write(folder, analysis, gnuplot_is_installed() ? figures : arena_list(folder->arena),
-                    error))
-        return false;
-    console_say("Page: %s", cli_path(folder, PAGE_NAME));
-    return true;
+    return cli_draw(invocation, folder, figures, error) &&
+           (!invocation->given[OPTION_HTML] || write_page(analysis, folder, figures, error));
 }
 
 /* The rows are saved first, so that Ctrl-C in a pager or a closed pipe does not lose them. A folder

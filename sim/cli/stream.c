@@ -1,12 +1,13 @@
 #include "cli/stream.h"
 
 #include "cli/draw.h"
-#include "cli/watch.h"
+#include "cli/progress.h"
 #include "report/records.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LOCK_TRIES = 50, LOCK_PAUSE_US = 10000 };
@@ -30,25 +31,41 @@ static void report(GError *error) {
     g_error_free(error);
 }
 
+static bool save_rows(const struct invocation *invocation, const struct study *study,
+                      const char *name, GError **error) {
+    GString *csv = arena_string(study->arena);
+    struct folder folder;
+    records_append_csv(study, csv);
+    if (!cli_open_folder(invocation, study->scenario->name, &folder, error) ||
+        !folder_write(&folder, name, csv, error))
+        return false;
+    console_say("Their rows: %s", cli_path(&folder, name));
+    return true;
+}
+
+/* Unlike a pipe, a file never keeps its writer waiting. */
+static bool prints_to_file(void) {
+    struct stat status;
+    return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* Other threads are still at work, so this has an arena of its own. */
 static void keep_rows(const struct stream *stream) {
     struct invocation invocation = *stream->invocation;
     struct study study = *stream->study;
     size_t finished = stream->finished;
     console_say("Stopped after %zu of %zu points.", finished, study_size(&study));
-    if (finished == 0 || !cli_writes_files(&invocation))
+    if (finished == 0)
         return;
     study.arena = invocation.arena = arena_new();
-    GString *csv = arena_string(study.arena);
     study.sweep.points = g_array_append_vals(arena_array(study.arena, sizeof(struct point)),
                                              study.sweep.points->data, (guint)finished);
-    records_append_csv(&study, csv);
-    struct folder folder;
     GError *error = NULL;
-    if (cli_open_folder(&invocation, study.scenario->name, &folder, &error) &&
-        folder_write(&folder, stream->kept, csv, &error))
-        console_say("Their rows: %s", cli_path(&folder, stream->kept));
-    else
+    if (cli_writes_files(&invocation))
+        save_rows(&invocation, &study, stream->kept, &error);
+    else if (invocation.format == FORMAT_JSON && prints_to_file())
+        records_write_points(&study, console_write, &error);
+    if (error)
         report(error);
     arena_free(study.arena);
 }
@@ -70,7 +87,7 @@ static _Noreturn void abandon(struct stream *stream, GError *error) {
 
 static void print_pending(struct stream *stream) {
     GError *error = NULL;
-    if (stream->progress.shown_us && isatty(STDOUT_FILENO))
+    if (stream->progress.shown && isatty(STDOUT_FILENO))
         progress_clear(&stream->progress);
     if (!console_write(stream->pending, &error))
         abandon(stream, error);
@@ -96,7 +113,8 @@ static void tick(void *context) {
     struct stream *stream = context;
     if (pthread_mutex_trylock(&stream->lock) != 0)
         return;
-    progress_show(&stream->progress, stream->finished, study_size(stream->study));
+    stream->study->count->done = stream->finished;
+    progress_show(&stream->progress);
     pthread_mutex_unlock(&stream->lock);
 }
 
@@ -135,9 +153,10 @@ bool stream_simulate(const struct invocation *invocation, struct study *study, c
                             kept,
                             .stopping = ATOMIC_FLAG_INIT,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .progress = progress_start("Simulating"),
+                            .progress = progress_new("Simulating", study->count),
                             .sheet = records_sheet(study),
                             .pending = arena_string(study->arena)};
+    study->count->total = study_size(study);
     sheet_append_csv_header(&stream.sheet, stream.pending);
     struct watch watch = {tick, stop, &stream, .watches_output = csv};
     watch_start(&watch);

@@ -93,13 +93,12 @@ static json_t *kernel_json(const struct subject *subject) {
                      place_position(text_start(text)).line);
 }
 
-static bool add_exhibit(json_t *exhibits, const struct study *study, size_t point, GError **error) {
-    struct subject *subject = subject_open(study, point, error);
+static bool add_exhibit(json_t *exhibits, const struct explanation *explanation, GError **error) {
+    const struct subject *subject = explanation->subject;
     struct window window = {0, TIMELINE_MOST_CYCLES - 1, TIMELINE_COLUMNS};
-    struct verdict verdict;
+    struct verdict verdict = explanation->verdict;
     struct timeline timeline;
-    if (!subject || !explanation_verdict(subject, &verdict, error) ||
-        !timeline_record(subject, window, NULL, &timeline, error))
+    if (!timeline_record(subject, window, NULL, &timeline, error))
         return false;
     const char *label = subject_label(subject);
     json_array_append_new(
@@ -222,9 +221,12 @@ bool page_write(const struct folder *folder, const struct analysis *analysis,
                 const GPtrArray *figures, GError **error) {
     const struct study *study = analysis->study;
     GArray *chosen = choose_exhibits(analysis);
+    const struct explanation *explanations = explanation_verdicts(study, chosen, error);
+    if (!explanations)
+        return false;
     json_t *exhibits = json_array();
     for (guint i = 0; i < chosen->len; i++) {
-        if (!add_exhibit(exhibits, study, g_array_index(chosen, size_t, i), error)) {
+        if (!add_exhibit(exhibits, &explanations[i], error)) {
             json_decref(exhibits);
             return false;
         }

@@ -15,5 +15,5 @@ void records_append_csv(const struct study *study, GString *out);
 bool records_write_csv(const struct study *study, drain_function *drain, GError **error);
 bool records_write_json(const struct analysis *analysis, drain_function *drain, GError **error);
 
-/* JSON that has only the points, for a slice. */
+/* JSON that has only the points, for a slice or a run that was stopped. */
 bool records_write_points(const struct study *study, drain_function *drain, GError **error);

@@ -90,7 +90,7 @@ static double set_near(struct gpu *gpu, const struct gpu_key *key, double wanted
 
 /* Runs every row on the trial model. A row that gives no value counts as having no error. */
 static bool run_rows(struct fitter *fitter, double *errors) {
-    struct calibration *calibration = fitter->calibration;
+    struct job_count *count = fitter->study->count;
     if (*fitter->error || !study_run(fitter->study, NULL, NULL, fitter->error))
         return false;
     for (size_t row = 0; row < fitter->rows; row++) {
@@ -99,9 +99,8 @@ static bool run_rows(struct fitter *fitter, double *errors) {
     }
     size_t left = MAX(USUAL_ITERATIONS, fitter->iterations + 1) - fitter->iterations;
     fitter->passes++;
-    if (calibration->progress)
-        calibration->progress(calibration->context, fitter->passes,
-                              fitter->passes + left * (fitter->unknowns->len + 1));
+    count->total = fitter->passes + left * (fitter->unknowns->len + 1);
+    count->done = fitter->passes;
     return true;
 }
 

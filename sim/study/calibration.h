@@ -18,10 +18,6 @@ struct fitted_key {
 };
 
 struct calibration {
-    /* Optional, and set by the caller: hears of each pass over the rows. */
-    void (*progress)(void *context, size_t passes, size_t expected);
-    void *context;
-
     struct gpu gpu;
     GArray *keys;           /* fitted_key */
     GArray *before, *after; /* accuracies */

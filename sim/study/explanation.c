@@ -1,7 +1,5 @@
 #include "study/explanation.h"
 
-#include "base/parallel.h"
-
 #include <math.h>
 
 static GPtrArray *notes_of(const struct explanation *explanation) {
@@ -27,65 +25,98 @@ static GPtrArray *notes_of(const struct explanation *explanation) {
     return notes;
 }
 
-struct work {
+/* Measures a subject, or with `advice` tries one of its levers. */
+struct job {
     struct subject *subject;
-    const struct advice *advice;
     struct profile *profile;
+    const struct advice *advice;
+    guint trial;
 };
 
-/* Job 0 is the subject, and the only one that touches its arena. */
-static bool run_job(void *context, size_t job, GError **error) {
-    const struct work *work = context;
-    if (job == 0)
-        return subject_measure(work->subject, error) &&
-               (!work->profile || profile_take(work->subject, work->profile, error));
-    advice_try(work->advice, (guint)job - 1, work->subject);
+static void add_jobs(GArray *jobs, struct subject *subject, struct profile *profile,
+                     const struct advice *advice) {
+    g_array_append_vals(jobs, &(struct job){subject, profile}, 1);
+    for (guint i = 0; i < advice->trials->len; i++)
+        g_array_append_vals(jobs, &(struct job){subject, NULL, advice, i}, 1);
+}
+
+/* Only the profile touches the subject's arena. */
+static bool run_job(void *jobs, size_t index, GError **error) {
+    const struct job *job = &g_array_index((GArray *)jobs, struct job, index);
+    if (!job->advice)
+        return subject_measure(job->subject, error) &&
+               (!job->profile || profile_take(job->subject, job->profile, error));
+    advice_try(job->advice, job->trial, job->subject);
     return true;
 }
 
-static bool retry(void *context, size_t trial, GError **error) {
-    const struct work *work = context;
+static bool retry(void *jobs, size_t index, GError **error) {
+    const struct job *job = &g_array_index((GArray *)jobs, struct job, index);
     (void)error;
-    advice_retry(work->advice, (guint)trial, work->subject);
+    advice_retry(job->advice, job->trial, job->subject);
     return true;
 }
 
-static bool complete(struct explanation *explanation, struct work *work, GError **error) {
-    const struct subject *subject = work->subject;
-    guint trials = explanation->advice.trials->len;
-    unsigned threads = subject->study->threads;
-    if (!parallel_run(&(struct parallel){trials + 1, threads, run_job, NULL, work}, error)) {
-        for (guint i = 0; i < trials; i++)
-            g_clear_error(&advice_trial(&explanation->advice, i)->failure);
-        return false;
+static bool run_jobs(const struct study *study, GArray *jobs, GError **error) {
+    bool ok = parallel_run(
+        &(struct parallel){jobs->len, study->threads, run_job, NULL, jobs, study->count}, error);
+    GArray *rough = arena_array(study->arena, sizeof(struct job));
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        struct trial *trial = job->advice ? advice_trial(job->advice, job->trial) : NULL;
+        if (trial && !ok)
+            g_clear_error(&trial->failure);
+        else if (trial && trial->rough)
+            g_array_append_vals(rough, job, 1);
     }
-    parallel_run(&(struct parallel){trials, threads, retry, NULL, work}, error);
+    return ok && parallel_run(&(struct parallel){rough->len, study->threads, retry, NULL, rough,
+                                                 study->count},
+                              error);
+}
+
+static void conclude(struct explanation *explanation) {
+    const struct subject *subject = explanation->subject;
     advice_rank(&explanation->advice, subject);
     explanation->usage = utilisation_of(subject);
     explanation->verdict = verdict_of(subject, &explanation->usage, &explanation->advice);
     explanation->notes = notes_of(explanation);
-    return true;
 }
 
 bool explanation_of(struct subject *subject, const GArray *more_levers, struct profile *profile,
                     struct explanation *explanation, GError **error) {
-    const struct sweep *sweep = &subject->study->sweep;
+    const struct study *study = subject->study;
     GArray *levers = levers_of_launch(subject);
-    for (guint i = 0; i < sweep->names->len; i++)
-        levers_add_neighbours(levers, subject, sweep, sweep->names->pdata[i]);
+    for (guint i = 0; i < study->sweep.names->len; i++)
+        levers_add_neighbours(levers, subject, &study->sweep, study->sweep.names->pdata[i]);
     for (guint i = 0; more_levers && i < more_levers->len; i++)
         levers_add(levers, g_array_index(more_levers, struct lever, i));
     *explanation = (struct explanation){subject, .advice = advice_new(subject->arena, levers)};
-    return complete(explanation, &(struct work){subject, &explanation->advice, profile}, error);
+    GArray *jobs = arena_array(subject->arena, sizeof(struct job));
+    add_jobs(jobs, subject, profile, &explanation->advice);
+    if (!run_jobs(study, jobs, error))
+        return false;
+    conclude(explanation);
+    return true;
 }
 
-bool explanation_verdict(struct subject *subject, struct verdict *verdict, GError **error) {
-    struct explanation explanation = {
-        subject, .advice = advice_new(subject->arena, levers_of_launch(subject))};
-    explanation.advice.more_warps_only = true;
-    bool ok = complete(&explanation, &(struct work){subject, &explanation.advice}, error);
-    *verdict = explanation.verdict;
-    return ok;
+const struct explanation *explanation_verdicts(const struct study *study, const GArray *points,
+                                               GError **error) {
+    struct explanation *explanations = ARENA_NEW(study->arena, struct explanation, points->len);
+    GArray *jobs = arena_array(study->arena, sizeof(struct job));
+    for (guint i = 0; i < points->len; i++) {
+        struct subject *subject = subject_open(study, g_array_index(points, size_t, i), error);
+        if (!subject)
+            return NULL;
+        explanations[i] = (struct explanation){
+            subject, .advice = advice_new(study->arena, levers_of_launch(subject))};
+        explanations[i].advice.more_warps_only = true;
+        add_jobs(jobs, subject, NULL, &explanations[i].advice);
+    }
+    if (!run_jobs(study, jobs, error))
+        return NULL;
+    for (guint i = 0; i < points->len; i++)
+        conclude(&explanations[i]);
+    return explanations;
 }
 
 /* Of the changes that tie for the best gain, the one that needs the fewest warps. */

@@ -17,8 +17,10 @@ struct explanation {
 bool explanation_of(struct subject *subject, const GArray *more_levers, struct profile *profile,
                     struct explanation *explanation, GError **error);
 
-/* Just the verdict, which needs only the trials that add warps. */
-bool explanation_verdict(struct subject *subject, struct verdict *verdict, GError **error);
+/* One for each of some points that can launch, with only the trials that add warps, which are all
+ * that a verdict needs. */
+const struct explanation *explanation_verdicts(const struct study *study, const GArray *points,
+                                               GError **error);
 
 /* The best change that settings can make, or NULL if none gains. */
 const struct trial *explanation_best_change(const struct explanation *explanation);

@@ -1,14 +1,18 @@
 #include "study/study.h"
 
 #include "base/names.h"
-#include "base/parallel.h"
 #include "gpu/key.h"
 #include "study/compiled.h"
 
 #include <string.h>
 
 struct study study_new(struct arena *arena, const struct scenario *scenario) {
-    return (struct study){arena, scenario, sweep_new(arena), .seed = DEFAULT_SEED, .threads = 1};
+    return (struct study){arena,
+                          scenario,
+                          sweep_new(arena),
+                          .seed = DEFAULT_SEED,
+                          .threads = 1,
+                          .count = ARENA_NEW(arena, struct job_count, 1)};
 }
 
 bool study_open(struct arena *arena, const struct scenario *scenario, struct study *study,
@@ -84,8 +88,6 @@ bool study_run(struct study *study, void (*finished)(void *context, size_t point
 struct builds {
     const struct study *study;
     GArray *points; /* the first to need each */
-    void (*finished)(void *context, size_t done, size_t total);
-    void *context;
 };
 
 static bool run_build(void *context, size_t job, GError **error) {
@@ -95,11 +97,6 @@ static bool run_build(void *context, size_t job, GError **error) {
         return true;
     name_the_point(builds->study, index, *error);
     return false;
-}
-
-static void report_build(void *context, size_t job) {
-    const struct builds *builds = context;
-    builds->finished(builds->context, job + 1, builds->points->len);
 }
 
 GArray *study_plan_builds(const struct study *study, GError **error) {
@@ -116,13 +113,11 @@ GArray *study_plan_builds(const struct study *study, GError **error) {
     return points;
 }
 
-bool study_compile(struct study *study, void (*finished)(void *context, size_t done, size_t total),
-                   void *context, GError **error) {
-    struct builds builds = {study, study_plan_builds(study, error), finished, context};
-    if (!builds.points)
-        return false;
-    struct parallel work = {builds.points->len, study->threads, run_build, report_build, &builds};
-    return parallel_run(&work, error);
+bool study_compile(struct study *study, GError **error) {
+    struct builds builds = {study, study_plan_builds(study, error)};
+    return builds.points && parallel_run(&(struct parallel){builds.points->len, study->threads,
+                                                            run_build, NULL, &builds, study->count},
+                                         error);
 }
 
 GPtrArray *study_setting_names(const struct study *study) {

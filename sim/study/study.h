@@ -1,6 +1,7 @@
 /* A scenario, its points, and their results. */
 #pragma once
 
+#include "base/parallel.h"
 #include "study/result.h"
 
 enum { DEFAULT_SEED = 1 };
@@ -28,6 +29,7 @@ struct study {
     struct observations measured; /* if the points are the rows of a file, one for each */
     uint64_t seed;
     unsigned threads;
+    struct job_count *count; /* of the work in hand, for a user who waits */
 };
 
 /* NAME=VALUE, as a way to pick points. */
@@ -49,10 +51,8 @@ void study_set_effort(struct study *study, enum effort effort);
 /* The index of the first point to need each build of real code. NULL if there are too many. */
 GArray *study_plan_builds(const struct study *study, GError **error);
 
-/* Compiles the real code that the points need, in parallel; otherwise each point does so itself.
- * `finished` hears how many of the builds are done. */
-bool study_compile(struct study *study, void (*finished)(void *context, size_t done, size_t total),
-                   void *context, GError **error);
+/* Compiles the real code that the points need, in parallel; otherwise each point does so itself. */
+bool study_compile(struct study *study, GError **error);
 
 /* Simulates every point. `finished`, if given, hears of each in order. It is bad input if no
  * point can launch. */

@@ -2,7 +2,7 @@
  * be printed, never for a time, and an alarm ends a run that fails to stop. */
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier,cert-*): for posix_openpt */
 
-#include "support/support.h"
+#include "support/subject.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -30,7 +30,7 @@ static void prepare_child(void *unused) {
     alarm(PATIENCE_S);
 }
 
-static struct child start(const char *options, bool on_terminal) {
+static struct child start_command(const char *arguments, int out, bool on_terminal) {
     scratch_write("s.yaml", scenario);
     struct child child = {.said = arena_string(test_arena())};
     int terminal = -1;
@@ -42,16 +42,19 @@ static struct child start(const char *options, bool on_terminal) {
     }
     const char *program = g_strchomp(format("%s", hidelat_in_shell("echo \"$HIDELAT\"").out));
     char **words = NULL;
-    assert_true(g_shell_parse_argv(format("'%s' run s.yaml --exact -j2 %s", program, options), NULL,
-                                   &words, NULL));
+    assert_true(g_shell_parse_argv(format("'%s' %s", program, arguments), NULL, &words, NULL));
     assert_true(g_spawn_async_with_pipes_and_fds(
         scratch_path(""), (const char **)words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-        NULL, -1, -1, terminal, NULL, NULL, 0, &child.pid, NULL, &child.out,
+        NULL, -1, out, terminal, NULL, NULL, 0, &child.pid, NULL, out < 0 ? &child.out : NULL,
         on_terminal ? NULL : &child.err, NULL));
     g_strfreev(words);
     if (on_terminal)
         close(terminal);
     return child;
+}
+
+static struct child start(const char *options, bool on_terminal) {
+    return start_command(format("run s.yaml --exact -j2 %s", options), -1, on_terminal);
 }
 
 /* With no `wanted`, reads to the end. */
@@ -107,6 +110,27 @@ static void an_interrupted_run_keeps_its_finished_rows(void **state) {
     assert_null(scratch_read("slices/slice-1-of-1.jsonl"));
 }
 
+static void json_on_its_way_to_a_file_keeps_its_finished_points(void **state) {
+    (void)state;
+    int file = open(scratch_path("kept.json"), O_WRONLY | O_CREAT, 0666);
+    struct child child = start_command("run s.yaml --exact -j2 --format json", file, true);
+    close(file);
+    read_until(child.err, child.said, "\rSimulating: 2 of 5 after ");
+    interrupt(&child, SIGINT);
+    const json_t *whole = parsed(hidelat("run s.yaml --exact --grid 1,2 --format json").out);
+    assert_true(json_equal(json_object_get(parsed(scratch_read("kept.json")), "points"),
+                           json_object_get(whole, "points")));
+}
+
+static void explain_shows_progress_and_clears_it_when_stopped(void **state) {
+    (void)state;
+    struct child child = start_command("explain s.yaml --exact --grid 3000000 -j1", -1, true);
+    read_until(child.err, child.said, "\rTrying changes: 0 of ");
+    read_until(child.err, child.said, "\033[K\r");
+    interrupt(&child, SIGINT);
+    assert_true(g_str_has_suffix(child.said->str, "\r\033[K"));
+}
+
 static void one_long_point_is_not_silent_on_a_terminal_but_is_in_a_pipe(void **state) {
     (void)state;
     scratch_write("earlier/results.csv", "an earlier run's");
@@ -148,6 +172,8 @@ static void a_table_that_nobody_reads_still_leaves_its_rows(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interrupted_run_keeps_its_finished_rows),
+        cmocka_unit_test(json_on_its_way_to_a_file_keeps_its_finished_points),
+        cmocka_unit_test(explain_shows_progress_and_clears_it_when_stopped),
         cmocka_unit_test(one_long_point_is_not_silent_on_a_terminal_but_is_in_a_pipe),
         cmocka_unit_test(a_closed_pipe_stops_a_csv_run_in_the_middle_of_a_point),
         cmocka_unit_test(a_table_that_nobody_reads_still_leaves_its_rows),

@@ -75,13 +75,15 @@ static void each_verdict_names_the_cause_that_was_built_in(void **state) {
             verdict.occupancy != known->occupancy)
             fail_msg("%s\nwith %s:\n%s %s", known->kernel, known->settings, verdict.cause,
                      verdict.judgment);
-        struct verdict alone = {0};
+        const struct subject *subject =
+            scenario_subject(kernel_scenario(known->kernel), known->settings);
+        GArray *twice = g_array_append_vals(arena_array(test_arena(), sizeof(size_t)),
+                                            (size_t[]){subject->index, subject->index}, 2);
         GError *error = NULL;
-        assert_ok(
-            explanation_verdict(scenario_subject(kernel_scenario(known->kernel), known->settings),
-                                &alone, &error),
-            error);
-        assert_string_equal(alone.judgment, verdict.judgment);
+        const struct explanation *alone = explanation_verdicts(subject->study, twice, &error);
+        assert_ok(alone, error);
+        assert_string_equal(alone[0].verdict.judgment, verdict.judgment);
+        assert_string_equal(alone[1].verdict.judgment, verdict.judgment);
     }
 }
 
