@@ -47,6 +47,8 @@ static void add_up(const struct threads *threads, const struct access *access, u
         location->array = array_at(threads->program,
                                    base + pair_of(registers_lane(threads, operand->low, lane),
                                                   registers_lane(threads, operand->high, lane)));
+        if (G_UNLIKELY(location->array->space != SPACE_GLOBAL) && operand->global)
+            location->array = threads->program->arrays[ARRAY_UNKNOWN];
         base -= (uint64_t)location->array->index << ARRAY_SHIFT;
     }
     offsets->scattered = reg_is_scattered(low) || !reg_is_uniform(high) || !reg_is_steady(low);

@@ -136,6 +136,7 @@ struct step {
 struct address_operand {
     uint16_t low, high, uniform_low, uniform_high;
     bool wide;         /* otherwise it is 32 bits, in the space of the access's array */
+    bool global;       /* it cannot reach the windows of shared and local memory */
     bool extends_sign; /* of less than a word that it loads */
     int scale, offset;
     uint32_t lanes; /* that supply an address */

@@ -26,6 +26,7 @@ static struct access *new_access(struct lowering *lowering, const struct operand
         .uniform_low = memory->uniform,
         .uniform_high = wide ? register_word(memory->uniform, 1) : REG_ZERO,
         .wide = wide,
+        .global = wide && strchr(at->mnemonic->name, 'G'), /* LDG, as against LD */
         .extends_sign = decoded_has(at, "S8") || decoded_has(at, "S16"),
         .scale = scale ? (int)CLAMP(g_ascii_strtoll(scale + 2, NULL, 10), 1, 16) : 1,
         .offset = (int)memory->integer,

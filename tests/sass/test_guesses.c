@@ -140,6 +140,21 @@ static void a_missing_argument_matters_only_where_it_steers(void **state) {
     assert_contains(written_error(LOADED "EXIT;", "4096:i64", ""), "lies in no buffer");
 }
 
+/* Untyped, the null pointer takes four bytes, and the count lands in its upper half. That makes
+ * 2^44 or 2^45, where generic addresses find shared and local memory. */
+static void a_global_access_never_reaches_shared_or_local_memory(void **state) {
+    (void)state;
+    static const char *const accesses[] = {"LDG.E R0, [R2.64]", "STG.E [R2.64], R9",
+                                           "ATOMG.E.ADD PT, R0, [R2.64], R9"};
+    for (size_t i = 0; i < COUNT(accesses); i++) {
+        const char *code = format(
+            "S2R R9, SR_TID.X; IMAD.WIDE R2, R9, 0x4, c[0x0][0x160]; %s; EXIT;", accesses[i]);
+        assert_contains(written_error(code, "0, 4096", ""), "lies in no buffer");
+        assert_contains(written_error(code, "0, 4096", "smem=1024"), "lies in no buffer");
+        assert_contains(written_error(code, "0, 8192", ""), "lies in no buffer");
+    }
+}
+
 static void a_steady_state_stays_among_the_blocks_that_have_work(void **state) {
     (void)state;
     const char *yaml = "source: tests/sass/listings/timed-sm_80.sass\ngpu: a100\nentry: saxpy\n"
@@ -324,6 +339,7 @@ int main(void) {
         cmocka_unit_test(a_setting_that_nothing_needs_is_pointed_out),
         cmocka_unit_test(division_and_the_math_library_take_their_fast_paths),
         cmocka_unit_test(a_missing_argument_matters_only_where_it_steers),
+        cmocka_unit_test(a_global_access_never_reaches_shared_or_local_memory),
         cmocka_unit_test(a_steady_state_stays_among_the_blocks_that_have_work),
         cmocka_unit_test(what_cannot_go_on_says_why),
         cmocka_unit_test(an_address_under_the_guard_of_its_access_is_known),
