@@ -10,14 +10,18 @@
 
 static const char *const commands[] = {
     "--version",
+    "run --help",
     "list",
     "show a100",
     "occupancy --gpu sm_86 --threads 256 --regs 48",
     "occupancy --gpu sm_86 --threads 32..1024:32 --regs 16..255",
+    "occupancy --gpu sm_86 --threads 32..1024:32 --regs 16..255 --format csv",
     "occupancy --gpu sm_86 --threads 256 --ptxas fresh-5.log",
     "occupancy --gpu sm_86 --threads 256 --ptxas fresh-5000.log",
     "run more-warps --warps 8 --set ilp=1 --format csv",
     "run more-warps --html",
+    "run volkov-sgemm --html",
+    "run what-if --html",
     "run fresh-20.yaml",
     "run fresh-2000.yaml",
     "run 100000-points.yaml",
@@ -26,6 +30,7 @@ static const char *const commands[] = {
     "run 100000-points.yaml --shard 1/2 --out slices",
     "run 100000-points.yaml --shard 2/2 --out slices",
     "run 100000-points.yaml --merge slices --format csv",
+    "run 100000-points.yaml --merge slices --html --check",
     "run chains.yaml --measured fresh-8.csv",
     "run chains.yaml --measured fresh-200.csv",
     "calibrate chains.yaml --measured fresh-8.csv",
@@ -34,12 +39,14 @@ static const char *const commands[] = {
     "explain fresh-2000.yaml --warps 64",
     "timeline fresh-20.yaml --warps 4",
     "timeline fresh-2000.yaml --warps 64 --cycles 0..20000 --trace",
+    "timeline fresh-2000.yaml --warps 64 --cycles 0..200000 --format json",
 };
 
 /* Points so cheap that what surrounds the engine is what counts. */
 static const char many_points[] = "params: {gpu.fp32.latency: 1..100, trips: 1..100}\n"
                                   "launch: {warps: 1..10, grid: 10}\n"
-                                  "kernel: loop trips { p = fma(p) }\n";
+                                  "kernel: loop trips { p = fma(p) }\n"
+                                  "expect: ['best(ipc, warps=10) > best(ipc, warps=1) / 2']\n";
 
 static const char chains[] =
     "gpu: a100\n"
@@ -111,7 +118,7 @@ static void write_inputs(const struct bench *bench, guint32 seed) {
 static struct usage time_command(const struct bench *bench, const char *label,
                                  const char *arguments) {
     struct usage usage = bench_command(bench, bench->hidelat, arguments);
-    printf("%-66s%10.1f%10.1f%8.0f\n", label ? label : arguments, usage.wall_s * 1000,
+    printf("%-74s%10.1f%10.1f%8.0f\n", label ? label : arguments, usage.wall_s * 1000,
            usage.cpu_s * 1000, usage.peak_mb);
     return usage;
 }
@@ -129,7 +136,7 @@ void bench_commands(const struct bench *bench) {
     const char *given = g_getenv("SEED");
     guint32 seed = given ? (guint32)g_ascii_strtoull(given, NULL, 10) : g_random_int();
     write_inputs(bench, seed);
-    printf("\n%-66s%10s%10s%8s\n", arena_printf(bench->arena, "command (SEED=%u)", seed), "ms",
+    printf("\n%-74s%10s%10s%8s\n", arena_printf(bench->arena, "command (SEED=%u)", seed), "ms",
            "CPU ms", "MB");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         time_command(bench, NULL, commands[i]);
