@@ -36,6 +36,10 @@ GPtrArray *bundle_names(struct arena *arena, const char *folder) {
 }
 
 const char *bundle_find(struct arena *arena, const char *folder, const char *name) {
+    const char *path = arena_printf(arena, "/%s/%s.yaml", folder, name);
+    if (!strchr(name, '/') &&
+        g_resource_get_info(bundled_get_resource(), path, 0, NULL, NULL, NULL))
+        return names_intern(name, strlen(name));
     GPtrArray *names = unsorted_names(arena, folder);
     for (guint i = 0; i < names->len; i++)
         if (names_match_loosely(names->pdata[i], name))

@@ -16,8 +16,7 @@ const char *diagnosis_choice(const struct subject *subject) {
     GString *options = arena_string(subject->arena);
     if (study_size(study) == 1)
         return NULL;
-    GPtrArray *names = study_varying_names(
-        study, study_select(study, arena_array(subject->arena, sizeof(struct selector))));
+    GPtrArray *names = study_varying_names(study, study_select(study, NULL));
     for (guint i = 0; i < names->len; i++)
         g_string_append_printf(options, " --set %s=...", (char *)names->pdata[i]);
     return arena_printf(subject->arena, "Point: %s, the first of %zu%s. Choose another with%s",

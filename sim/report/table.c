@@ -99,7 +99,7 @@ static int compare_times(const void *left, const void *right, void *results) {
 }
 
 static GArray *order_rows(const struct study *study) {
-    GArray *points = study_select(study, arena_array(study->arena, sizeof(struct selector)));
+    GArray *points = study_select(study, NULL);
     if (is_ranked(study))
         g_array_sort_with_data(points, compare_times, study->results);
     return points;

@@ -41,7 +41,7 @@ static guint add_groups(const struct study *study, const GArray *points, const G
 
 GArray *accuracy_of(const struct study *study) {
     GArray *accuracies = arena_array(study->arena, sizeof(struct accuracy));
-    GArray *points = study_select(study, arena_array(study->arena, sizeof(struct selector)));
+    GArray *points = study_select(study, NULL);
     GPtrArray *varying = study_varying_names(study, points);
     GPtrArray *names = arena_list(study->arena);
     add_groups(study, points, names, 0, accuracies);

@@ -75,7 +75,7 @@ static const char *no_match(const struct study *study, const struct selector *se
 static GArray *select_points(const struct scope *scope, const struct expr *call, GError **error) {
     struct judge *judge = scope->context;
     GArray *selectors = arena_array(judge->study->arena, sizeof(struct selector));
-    GArray *points = study_select(judge->study, selectors);
+    GArray *points = NULL;
     for (unsigned i = 1; i < call->part_count; i++) {
         struct selector selector = {0};
         if (!read_selector(scope, call->parts[i], &selector, error))
@@ -87,12 +87,12 @@ static GArray *select_points(const struct scope *scope, const struct expr *call,
             }
         }
         g_array_append_val(selectors, selector);
-        points = study_select(judge->study, selectors);
+        points = study_narrow(judge->study, points, &selector);
         if (points->len == 0 && !fail_unless_overridden(judge, call->parts[i]->start,
                                                         no_match(judge->study, &selector), error))
             return NULL;
     }
-    return points;
+    return points ? points : study_select(judge->study, NULL);
 }
 
 static struct value best_of(const struct study *study, const GArray *points,

@@ -152,18 +152,22 @@ bool selector_matches(const struct selector *selector, const struct point *point
     return value.kind != VALUE_NONE && value_equal(value, selector->value);
 }
 
-GArray *study_select(const struct study *study, const GArray *selectors) {
+GArray *study_narrow(const struct study *study, const GArray *points,
+                     const struct selector *selector) {
     GArray *chosen = arena_array(study->arena, sizeof(size_t));
-    for (size_t point = 0; point < study_size(study); point++) {
-        guint matched = 0;
-        while (matched < selectors->len &&
-               selector_matches(&g_array_index(selectors, struct selector, matched),
-                                sweep_point(&study->sweep, point)))
-            matched++;
-        if (matched == selectors->len)
+    for (size_t i = 0; i < (points ? points->len : study_size(study)); i++) {
+        size_t point = points ? g_array_index(points, size_t, i) : i;
+        if (!selector || selector_matches(selector, sweep_point(&study->sweep, point)))
             g_array_append_val(chosen, point);
     }
     return chosen;
+}
+
+GArray *study_select(const struct study *study, const GArray *selectors) {
+    GArray *points = NULL;
+    for (guint i = 0; selectors && i < selectors->len; i++)
+        points = study_narrow(study, points, &g_array_index(selectors, struct selector, i));
+    return points ? points : study_narrow(study, NULL, NULL);
 }
 
 bool study_check_selector(const struct study *study, const struct selector *selector,

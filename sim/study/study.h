@@ -74,8 +74,12 @@ GPtrArray *study_setting_names(const struct study *study);
 /* A swept name's value, or else a metric's, or else any other setting's. */
 struct value study_value(const struct study *study, size_t point, const char *name);
 
-/* The indices of the points that match all of an array of selectors. */
+/* The indices of the points that match all of an array of selectors, which may be NULL. */
 GArray *study_select(const struct study *study, const GArray *selectors);
+
+/* Those of some points that match one more selector. NULL stands for every point. */
+GArray *study_narrow(const struct study *study, const GArray *points,
+                     const struct selector *selector);
 
 /* Checks that a selector names a setting. */
 bool study_check_selector(const struct study *study, const struct selector *selector,

@@ -86,7 +86,7 @@ static struct view empty_view(const struct study *study) {
     return (struct view){
         .by = arena_list(study->arena),
         .apart = arena_list(study->arena),
-        .points = study_select(study, arena_array(study->arena, sizeof(struct selector))),
+        .points = study_select(study, NULL),
     };
 }
 
