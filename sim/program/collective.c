@@ -1,35 +1,46 @@
 /* The steps that look beyond one lane's registers: at other lanes, the launch, or memory. */
 #include "program/registers.h"
 
+/* Most launches have one axis, and need no division. */
 static uint32_t coordinate_of(uint64_t index, const uint32_t *sizes, unsigned axis) {
     for (unsigned i = 0; i < axis; i++)
         index /= sizes[i];
-    return (uint32_t)(index % sizes[axis]);
+    return (uint32_t)(index < sizes[axis] ? index : index % sizes[axis]);
 }
 
-static void run_position(struct threads *threads, const struct step *step, uint32_t mask,
-                         struct reg value) {
+/* For a warp that spans rows of its block. */
+static void count_threads(uint32_t first, const uint32_t *sizes, unsigned axis, uint32_t *each) {
+    for (uint32_t lane = 0; lane < WARP_SIZE;) {
+        uint32_t column = coordinate_of(first + lane, sizes, 0);
+        uint32_t row_end = MIN(lane + sizes[0] - column, WARP_SIZE);
+        for (uint32_t value = coordinate_of(first + lane, sizes, axis); lane < row_end;
+             lane++, value += axis == 0)
+            each[lane] = value;
+    }
+}
+
+void collective_position(struct threads *threads, const struct step *step, uint32_t mask,
+                         const struct reg *doubt) {
     const struct machine *machine = threads->machine;
     const struct warp_position *position = threads->position;
     unsigned axis = step->mode % 3;
     uint32_t first = position->warp * WARP_SIZE;
+    uint32_t base = 0;
     if (step->mode == COORDINATE_WARP) {
-        value.base = position->warp;
+        base = position->warp;
     } else if (step->mode >= COORDINATE_BLOCK && !machine->grid[0]) {
-        value.base = axis ? 0 : (uint32_t)((uint64_t)position->block % machine->period);
+        base = axis ? 0 : (uint32_t)((uint64_t)position->block % machine->period);
     } else if (step->mode >= COORDINATE_BLOCK) {
-        value.base = coordinate_of((uint64_t)position->block, machine->grid, axis);
+        base = coordinate_of((uint64_t)position->block, machine->grid, axis);
     } else if (machine->threads[0] % WARP_SIZE == 0) {
-        value.base = coordinate_of(first, machine->threads, axis);
-        value.stride = axis == 0;
+        base = coordinate_of(first, machine->threads, axis);
     } else {
         uint32_t each[WARP_SIZE];
-        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            each[lane] = coordinate_of(first + lane, machine->threads, axis);
-        registers_write_each(threads, step->low, each, value, mask);
+        count_threads(first, machine->threads, axis, each);
+        registers_write_each(threads, step->low, each, doubt, mask);
         return;
     }
-    registers_write(threads, step->low, value, mask);
+    registers_write(threads, step->low, base, step->mode == COORDINATE_THREAD, doubt, mask);
 }
 
 static void run_presume(struct threads *threads, const struct step *step, uint32_t mask) {
@@ -37,12 +48,12 @@ static void run_presume(struct threads *threads, const struct step *step, uint32
     uint32_t each[WARP_SIZE];
     threads->machine->guessed[step->pc] |= unknown ? GUESSED_ORDINARY : 0;
     if (unknown == 0 || unknown == mask) {
-        registers_copy(threads, step->low, step->sources[unknown != 0], (struct reg){0}, mask);
+        registers_copy(threads, step->low, step->sources[unknown != 0], &no_doubt, mask);
         return;
     }
     for (int lane = 0; lane < WARP_SIZE; lane++)
         each[lane] = registers_lane(threads, step->sources[unknown >> lane & 1], lane);
-    registers_write_each(threads, step->low, each, (struct reg){0}, mask);
+    registers_write_each(threads, step->low, each, &no_doubt, mask);
 }
 
 /* As PTX defines shfl.sync: c holds the last lane of a segment, and the bits that name one. */
@@ -74,7 +85,7 @@ static void run_shuffle(struct threads *threads, const struct step *step, uint32
         unknown |= (data->unknown >> from & 1) << lane;
         sources |= 1U << from;
     }
-    registers_write_each(threads, step->high, inside, doubt, mask);
+    registers_write_each(threads, step->high, inside, &doubt, mask);
     struct reg moved = *data;
     moved.unknown = unknown;
     moved.latest.lanes = 0;
@@ -83,7 +94,7 @@ static void run_shuffle(struct threads *threads, const struct step *step, uint32
         moved.origin += sources;
     }
     reg_add_doubt(&doubt, &moved, mask);
-    registers_write_each(threads, step->low, values, doubt, mask);
+    registers_write_each(threads, step->low, values, &doubt, mask);
 }
 
 static uint32_t reduce(unsigned mode, uint32_t a, uint32_t b) {
@@ -105,7 +116,7 @@ static void run_gather(struct threads *threads, const struct step *step, uint32_
     for (uint32_t rest = mask & (mask - 1); rest && step->kind == STEP_REDUCE; rest &= rest - 1)
         value.base =
             reduce(step->mode, value.base, registers_lane(threads, source, __builtin_ctz(rest)));
-    registers_write(threads, step->low, value, mask);
+    registers_write(threads, step->low, value.base, 0, &value, mask);
 }
 
 static void run_constant(struct threads *threads, const struct step *step, uint32_t mask,
@@ -126,7 +137,7 @@ static void run_constant(struct threads *threads, const struct step *step, uint3
         each[lane] = word.base >> 8 * (at % 4);
         reg_add_doubt(&doubt, &word, mask & 1U << lane);
     }
-    registers_write_each(threads, step->low, each, doubt, mask);
+    registers_write_each(threads, step->low, each, &doubt, mask);
 }
 
 static void run_watch(const struct threads *threads, const struct step *step, uint32_t mask) {
@@ -140,31 +151,35 @@ static void run_watch(const struct threads *threads, const struct step *step, ui
     threads->machine->guessed[step->pc] |= differs ? GUESSED_BROADCAST : 0;
 }
 
+static void run_unknown(struct threads *threads, const struct step *step, uint32_t mask) {
+    struct reg doubt = {.traits = step->mode, .unknown = ALL_LANES, .reach = UNBOUNDED};
+    doubt.origin = (uint32_t)guess_key(threads, step->pc);
+    registers_write(threads, step->low, 0, 0, &doubt, mask);
+}
+
 void collective_run(struct threads *threads, const struct step *step, uint32_t mask,
-                    struct reg doubt) {
+                    const struct reg *doubt) {
     switch (step->kind) {
     case STEP_UNKNOWN:
-        doubt = (struct reg){.traits = step->mode, .unknown = ALL_LANES, .reach = UNBOUNDED};
-        doubt.origin = (uint32_t)guess_key(threads, step->pc);
-        registers_write(threads, step->low, doubt, mask);
+        run_unknown(threads, step, mask);
         break;
     case STEP_PRESUME:
         run_presume(threads, step, mask);
         break;
     case STEP_POSITION:
-        run_position(threads, step, mask, doubt);
+        collective_position(threads, step, mask, doubt);
         break;
     case STEP_SHUFFLE:
-        run_shuffle(threads, step, mask, doubt);
+        run_shuffle(threads, step, mask, *doubt);
         break;
     case STEP_CONSTANT:
-        run_constant(threads, step, mask, doubt);
+        run_constant(threads, step, mask, *doubt);
         break;
     case STEP_LOAD:
         locate_load(threads, step, mask, doubt);
         break;
     case STEP_STORE:
-        locate_store(threads, step, mask, doubt);
+        locate_store(threads, step, mask, *doubt);
         break;
     case STEP_WATCH:
         run_watch(threads, step, mask);
@@ -173,6 +188,6 @@ void collective_run(struct threads *threads, const struct step *step, uint32_t m
         locate_spoil(threads, step, mask);
         break;
     default:
-        run_gather(threads, step, mask, doubt);
+        run_gather(threads, step, mask, *doubt);
     }
 }

@@ -52,7 +52,7 @@ static void settle(struct threads *threads, struct condition condition, uint32_t
     uint32_t each[WARP_SIZE];
     for (int lane = 0; lane < WARP_SIZE; lane++)
         each[lane] = (holds >> lane & 1) != condition.negated;
-    registers_write_each(threads, condition.reg, each, (struct reg){0}, lanes);
+    registers_write_each(threads, condition.reg, each, &no_doubt, lanes);
 }
 
 bool guess_condition(struct threads *threads, unsigned pc, struct condition condition,
@@ -60,9 +60,8 @@ bool guess_condition(struct threads *threads, unsigned pc, struct condition cond
     const struct site *site = &threads->machine->sites[pc];
     const struct guess *guess = &site->guess;
     const struct reg *reg = &threads->regs[condition.reg];
-    uint32_t truth = registers_truth(threads, condition.reg);
     uint32_t unknown = reg->unknown & among;
-    *holds = ((condition.negated ? ~truth : truth) & among) | unknown;
+    *holds = registers_test(threads, condition, among) | unknown;
     if (G_LIKELY(!unknown) || guess->choice == CHOICE_HOLDS)
         return true;
     struct reg doubt = {0};

@@ -210,11 +210,11 @@ static void load_known(struct threads *threads, const struct step *step,
         doubt.traits |= access->bytes < WORD_BYTES ? TRAIT_AS_BYTES : TRAIT_UNTYPED;
         doubt.unknown |= access->bytes < WORD_BYTES ? ALL_LANES : 0;
     }
-    registers_write_each(threads, step->low, each, doubt, location->lanes);
+    registers_write_each(threads, step->low, each, &doubt, location->lanes);
 }
 
 void locate_load(struct threads *threads, const struct step *step, uint32_t mask,
-                 struct reg doubt) {
+                 const struct reg *doubt) {
     const struct access *access = threads->program->instructions[step->pc].access;
     struct location location;
     add_up(threads, access, mask, &location);
@@ -238,9 +238,9 @@ void locate_load(struct threads *threads, const struct step *step, uint32_t mask
         .reach = access->bytes < WORD_BYTES ? (1U << 8 * access->bytes) - 1 : UNBOUNDED,
     };
     if (found && (array->space == SPACE_LOCAL || is_described(threads, array, step->pc)))
-        load_known(threads, step, &location, doubt, &data);
+        load_known(threads, step, &location, *doubt, &data);
     else
-        registers_write(threads, step->low, data, mask);
+        registers_write(threads, step->low, 0, 0, &data, mask);
 }
 
 /* A store of less than a word leaves that word unknown. One to an unknown place stays within its
@@ -261,6 +261,6 @@ void locate_store(struct threads *threads, const struct step *step, uint32_t mas
         lanes = lanes_uniform(&location.offsets) ? mask : 1U << lane;
         registers_copy(threads,
                        stack_word(threads->machine, lanes_at(&location.offsets, lane), step->mode),
-                       step->sources[0], doubt, lanes);
+                       step->sources[0], &doubt, lanes);
     }
 }

@@ -47,58 +47,62 @@ static bool is_strided(const uint32_t *each) {
     return !differences;
 }
 
-/* Adds the doubt of the lanes that a write leaves alone, and keeps its own apart. */
-static void layer_doubt(struct reg *doubt, const struct reg *old, uint32_t mask, uint32_t live) {
-    doubt->unknown &= mask;
-    doubt->latest = old->latest;
-    if (doubt->unknown) {
-        bool alike = old->latest.traits == doubt->traits && old->latest.reach == doubt->reach;
-        doubt->latest.lanes = mask | (alike ? old->latest.lanes : 0);
-        doubt->latest.traits = doubt->traits;
-        doubt->latest.reach = doubt->reach;
+/* A write's doubt, kept apart from that of the lanes that it leaves alone. */
+static void layer_doubt(struct reg *reg, const struct reg *doubt, uint32_t mask, uint32_t live) {
+    struct reg old = *reg;
+    *reg = *doubt;
+    reg->unknown &= mask;
+    reg->latest = old.latest;
+    if (reg->unknown) {
+        bool alike = old.latest.traits == doubt->traits && old.latest.reach == doubt->reach;
+        reg->latest.lanes = mask | (alike ? old.latest.lanes : 0);
+        reg->latest.traits = doubt->traits;
+        reg->latest.reach = doubt->reach;
     }
-    reg_add_doubt(doubt, old, live & ~mask);
+    reg_add_doubt(reg, &old, live & ~mask);
 }
 
 void registers_write_each(struct threads *threads, unsigned index, const uint32_t *each,
-                          struct reg doubt, uint32_t mask) {
+                          const struct reg *doubt, uint32_t mask) {
     if (index == REG_ZERO)
         return;
+    struct reg *reg = &threads->regs[index];
     uint32_t merged[WARP_SIZE];
-    if (!registers_replace(threads, index, mask)) {
+    if (registers_replace(threads, index, mask)) {
+        memcpy(merged, each, sizeof merged);
+        *reg = *doubt;
+    } else {
         uint32_t room[WARP_SIZE];
         const uint32_t *old = registers_read(threads, index, room);
         for (int lane = 0; lane < WARP_SIZE; lane++)
             merged[lane] =
                 old[lane] ^ ((old[lane] ^ each[lane]) & -(uint32_t)((mask & lane_bits[lane]) != 0));
-        each = merged;
-        layer_doubt(&doubt, &threads->regs[index], mask, threads->live);
+        layer_doubt(reg, doubt, mask, threads->live);
     }
-    doubt.base = each[0];
-    doubt.stride = each[1] - each[0];
-    if (!is_strided(each)) {
-        doubt.traits |= TRAIT_SCATTERED;
-        memmove(threads->each[index], each, sizeof merged);
+    reg->base = merged[0];
+    reg->stride = merged[1] - merged[0];
+    if (!is_strided(merged)) {
+        reg->traits |= TRAIT_SCATTERED;
+        memcpy(threads->each[index], merged, sizeof merged);
     }
-    threads->regs[index] = doubt;
 }
 
-void registers_merge(struct threads *threads, unsigned index, struct reg value, uint32_t mask) {
+void registers_merge(struct threads *threads, unsigned index, uint32_t base, uint32_t stride,
+                     const struct reg *doubt, uint32_t mask) {
     uint32_t each[WARP_SIZE];
-    spread(value.base, value.stride, each);
-    registers_write_each(threads, index, each, value, mask);
+    spread(base, stride, each);
+    registers_write_each(threads, index, each, doubt, mask);
 }
 
-void registers_copy(struct threads *threads, unsigned to, unsigned from, struct reg doubt,
+void registers_copy(struct threads *threads, unsigned to, unsigned from, const struct reg *doubt,
                     uint32_t mask) {
     const struct reg *source = &threads->regs[from];
-    reg_add_doubt(&doubt, source, mask);
-    reg_widen_doubt(&doubt, mask);
-    doubt.traits |= source->traits & TRAIT_UNTYPED;
-    doubt.base = source->base;
-    doubt.stride = source->stride;
+    struct reg both = *doubt;
+    reg_add_doubt(&both, source, mask);
+    reg_widen_doubt(&both, mask);
+    both.traits |= source->traits & TRAIT_UNTYPED;
     if (reg_is_scattered(source))
-        registers_write_each(threads, to, threads->each[from], doubt, mask);
+        registers_write_each(threads, to, threads->each[from], &both, mask);
     else
-        registers_write(threads, to, doubt, mask);
+        registers_write(threads, to, source->base, source->stride, &both, mask);
 }

@@ -53,25 +53,42 @@ static inline uint32_t registers_truth(const struct threads *threads, unsigned i
     return registers_pack(threads, index);
 }
 
+/* The lanes of `among` in which a condition holds, taking unknowns as 0. */
+static inline uint32_t registers_test(const struct threads *threads, struct condition condition,
+                                      uint32_t among) {
+    uint32_t truth = registers_truth(threads, condition.reg);
+    return (condition.negated ? ~truth : truth) & among;
+}
+
+/* Doubts go by address, since a processor stalls when it copies a struct that it has just filled in
+ * word by word. */
+static const struct reg no_doubt;
+
 /* Writes the lanes of `mask` from `each`, with what `doubt` says is unknown about them. */
 void registers_write_each(struct threads *threads, unsigned index, const uint32_t *each,
-                          struct reg doubt, uint32_t mask);
-void registers_merge(struct threads *threads, unsigned index, struct reg value, uint32_t mask);
+                          const struct reg *doubt, uint32_t mask);
+void registers_merge(struct threads *threads, unsigned index, uint32_t base, uint32_t stride,
+                     const struct reg *doubt, uint32_t mask);
 
 static inline bool registers_replace(const struct threads *threads, unsigned index, uint32_t mask) {
     return !(threads->live & ~mask) || index < REG_PER_LANE;
 }
 
-/* `value` is not scattered. */
-static inline void registers_write(struct threads *threads, unsigned index, struct reg value,
-                                   uint32_t mask) {
+/* The same, from a base and a stride. */
+G_ALWAYS_INLINE static inline void registers_write(struct threads *threads, unsigned index,
+                                                   uint32_t base, uint32_t stride,
+                                                   const struct reg *doubt, uint32_t mask) {
     if (index == REG_ZERO)
         return;
-    if (registers_replace(threads, index, mask))
-        threads->regs[index] = value;
-    else
-        registers_merge(threads, index, value, mask);
+    if (G_UNLIKELY(!registers_replace(threads, index, mask))) {
+        registers_merge(threads, index, base, stride, doubt, mask);
+        return;
+    }
+    struct reg *reg = &threads->regs[index];
+    *reg = *doubt;
+    reg->base = base;
+    reg->stride = stride;
 }
 
-void registers_copy(struct threads *threads, unsigned to, unsigned from, struct reg doubt,
+void registers_copy(struct threads *threads, unsigned to, unsigned from, const struct reg *doubt,
                     uint32_t mask);

@@ -10,16 +10,10 @@ enum { INTEGER_SOURCES = 4 };
 
 /* What is unknown about the two words of a result. */
 struct doubts {
-    uint32_t traits, unknown, origin;
-    struct reaches reaches;
+    struct reg low, high;
 };
 
-HOT struct reg doubt_of_word(struct doubts doubts, bool high) {
-    return (struct reg){.traits = doubts.traits,
-                        .unknown = doubts.unknown,
-                        .origin = doubts.origin,
-                        .reach = high ? doubts.reaches.high : doubts.reaches.low};
-}
+static const struct doubts no_doubts;
 
 HOT uint64_t result_in_lane(enum step_kind kind, unsigned mode, const struct reg *const *in,
                             uint32_t lane) {
@@ -29,20 +23,15 @@ HOT uint64_t result_in_lane(enum step_kind kind, unsigned mode, const struct reg
 }
 
 HOT void write_result(struct threads *threads, const struct step *step, uint64_t result,
-                      uint32_t stride, struct doubts doubts, uint32_t mask) {
-    struct reg value = doubt_of_word(doubts, true);
-    value.base = (uint32_t)(result >> 32);
-    registers_write(threads, step->high, value, mask);
-    value = doubt_of_word(doubts, false);
-    value.base = (uint32_t)result;
-    value.stride = stride;
-    registers_write(threads, step->low, value, mask);
+                      uint32_t stride, const struct doubts *doubts, uint32_t mask) {
+    registers_write(threads, step->high, (uint32_t)(result >> 32), 0, &doubts->high, mask);
+    registers_write(threads, step->low, (uint32_t)result, stride, &doubts->low, mask);
 }
 
 /* A sum or a multiple of strided values is strided in its low word. A result that is monotonic in
  * the lane is uniform if it is the same at both ends. Returns false if neither helps. */
 HOT bool run_strided(struct threads *threads, const struct step *step, enum step_kind kind,
-                     const struct reg *const *in, struct doubts doubt, uint32_t mask) {
+                     const struct reg *const *in, const struct doubts *doubts, uint32_t mask) {
     bool multiplies = kind == STEP_MULTIPLY || kind == STEP_MULTIPLY_SIGNED;
     bool linear = kind == STEP_ADD || (multiplies && !(in[0]->stride && in[1]->stride));
     if (!linear && !((kind == STEP_COMPARE || kind == STEP_SHIFT_RIGHT) && !in[2]->stride))
@@ -55,30 +44,59 @@ HOT bool run_strided(struct threads *threads, const struct step *step, enum step
             return false;
     }
     uint32_t stride = linear ? (uint32_t)(result_in_lane(kind, step->mode, in, 1) - first) : 0;
-    write_result(threads, step, first, stride, doubt, mask);
+    write_result(threads, step, first, stride, doubts, mask);
     return true;
 }
 
-HOT void run_lanes(struct threads *threads, const struct step *step, enum step_kind kind,
-                   struct doubts doubts, uint32_t mask) {
-    uint32_t room[INTEGER_SOURCES][WARP_SIZE];
-    uint32_t low[WARP_SIZE];
-    uint32_t high[WARP_SIZE];
-    const uint32_t *a = registers_read(threads, step->sources[0], room[0]);
-    const uint32_t *b = registers_read(threads, step->sources[1], room[1]);
-    const uint32_t *c = registers_read(threads, step->sources[2], room[2]);
-    const uint32_t *d = registers_read(threads, step->sources[3], room[3]);
+HOT void fill_lanes(const struct step *step, enum step_kind kind, const uint32_t *const *in,
+                    uint32_t *restrict low, uint32_t *restrict high) {
+    const uint32_t *a = in[0];
+    const uint32_t *b = in[1];
+    const uint32_t *c = in[2];
+    const uint32_t *d = in[3];
     unsigned mode = step->mode;
     if (step->low)
         for (int i = 0; i < WARP_SIZE; i++)
             low[i] = (uint32_t)integer_result(kind, mode, a[i], b[i], c[i], d[i]);
-    if (step->high) {
+    if (step->high)
         for (int i = 0; i < WARP_SIZE; i++)
             high[i] = (uint32_t)(integer_result(kind, mode, a[i], b[i], c[i], d[i]) >> 32);
-        registers_write_each(threads, step->high, high, doubt_of_word(doubts, true), mask);
+}
+
+/* The kinds that are worth a copy of their loops, without the switch. */
+#define COMMON_KINDS(CASE)                                                                         \
+    CASE(STEP_ADD)                                                                                 \
+    CASE(STEP_MULTIPLY)                                                                            \
+    CASE(STEP_MULTIPLY_SIGNED)                                                                     \
+    CASE(STEP_COMPARE)                                                                             \
+    CASE(STEP_SHIFT_RIGHT)                                                                         \
+    CASE(STEP_SHIFT_LEFT)                                                                          \
+    CASE(STEP_LOGIC)                                                                               \
+    CASE(STEP_DECIDE)                                                                              \
+    CASE(STEP_SELECT)
+
+#define FILL_LANES(kind)                                                                           \
+    case kind:                                                                                     \
+        fill_lanes(step, kind, in, low, high);                                                     \
+        break;
+
+G_NO_INLINE static void run_lanes(struct threads *threads, const struct step *step,
+                                  const struct doubts *doubts, uint32_t mask) {
+    uint32_t room[INTEGER_SOURCES][WARP_SIZE];
+    uint32_t low[WARP_SIZE];
+    uint32_t high[WARP_SIZE];
+    const uint32_t *in[INTEGER_SOURCES];
+    for (int i = 0; i < INTEGER_SOURCES; i++)
+        in[i] = registers_read(threads, step->sources[i], room[i]);
+    switch (step->kind) {
+        COMMON_KINDS(FILL_LANES)
+    default:
+        fill_lanes(step, step->kind, in, low, high);
     }
+    if (step->high)
+        registers_write_each(threads, step->high, high, &doubts->high, mask);
     if (step->low)
-        registers_write_each(threads, step->low, low, doubt_of_word(doubts, false), mask);
+        registers_write_each(threads, step->low, low, &doubts->low, mask);
 }
 
 /* The lanes whose decision the unknown predicates could change: false and unknown is false. */
@@ -135,24 +153,28 @@ static struct doubts doubts_of(const struct threads *threads, const struct step 
         if (threads->regs[step->sources[i]].traits & TRAIT_DATA &&
             !reg_is_uniform(&threads->regs[step->sources[1 - i]]))
             doubt.traits |= TRAIT_VARIES;
-    return (struct doubts){doubt.traits, doubt.unknown, doubt.origin, reaches};
+    struct doubts doubts = {doubt, doubt};
+    doubts.low.reach = reaches.low;
+    doubts.high.reach = reaches.high;
+    return doubts;
 }
 
-/* `kind` is a constant for the steps that are worth a copy of this. */
-HOT void run_integer(struct threads *threads, const struct step *step, enum step_kind kind,
-                     bool unsure, uint32_t mask) {
+/* With `no_doubts`, it gives up and returns false if a source is unknown. */
+HOT bool run_integer(struct threads *threads, const struct step *step, enum step_kind kind,
+                     const struct doubts *doubts, uint32_t mask) {
     const struct reg *regs = threads->regs;
     const struct reg *in[INTEGER_SOURCES] = {&regs[step->sources[0]], &regs[step->sources[1]],
                                              &regs[step->sources[2]], &regs[step->sources[3]]};
-    struct doubts doubt = {0};
-    if (G_UNLIKELY(unsure || in[0]->unknown | in[1]->unknown | in[2]->unknown | in[3]->unknown))
-        doubt = doubts_of(threads, step, mask);
+    if (G_UNLIKELY(doubts == &no_doubts &&
+                   in[0]->unknown | in[1]->unknown | in[2]->unknown | in[3]->unknown))
+        return false;
     bool scattered =
         (in[0]->traits | in[1]->traits | in[2]->traits | in[3]->traits) & TRAIT_SCATTERED;
     if (!scattered && !(in[0]->stride | in[1]->stride | in[2]->stride | in[3]->stride))
-        write_result(threads, step, result_in_lane(kind, step->mode, in, 0), 0, doubt, mask);
-    else if (scattered || !run_strided(threads, step, kind, in, doubt, mask))
-        run_lanes(threads, step, kind, doubt, mask);
+        write_result(threads, step, result_in_lane(kind, step->mode, in, 0), 0, doubts, mask);
+    else if (scattered || !run_strided(threads, step, kind, in, doubts, mask))
+        run_lanes(threads, step, doubts, mask);
+    return true;
 }
 
 /* Whether a source is an untyped number whose bits make no sensible float: a tiny one, or a NaN. */
@@ -172,12 +194,12 @@ static bool misreads(const struct threads *threads, const struct step *step, uin
 }
 
 static void run_floating(struct threads *threads, const struct step *step, uint32_t mask) {
-    struct doubts doubt = doubts_of(threads, step, mask);
-    if (misreads(threads, step, mask & ~doubt.unknown)) {
-        doubt.traits |= TRAIT_AS_FLOAT;
-        doubt.unknown = ALL_LANES;
+    struct doubts doubts = doubts_of(threads, step, mask);
+    if (misreads(threads, step, mask & ~doubts.low.unknown)) {
+        doubts.high.traits = doubts.low.traits |= TRAIT_AS_FLOAT;
+        doubts.high.unknown = doubts.low.unknown = ALL_LANES;
     }
-    uint32_t known = mask & ~doubt.unknown;
+    uint32_t known = mask & ~doubts.low.unknown;
     bool uniform = true;
     for (int i = 0; known && i < STEP_SOURCES; i++)
         uniform &= reg_is_uniform(&threads->regs[step->sources[i]]);
@@ -189,27 +211,30 @@ static void run_floating(struct threads *threads, const struct step *step, uint3
             in[i] = registers_lane(threads, step->sources[i], lane);
         uint64_t result = known ? floating_result(step->kind, step->mode, in) : 0;
         if (uniform) {
-            write_result(threads, step, result, 0, doubt, mask);
+            write_result(threads, step, result, 0, &doubts, mask);
             return;
         }
         low[lane] = (uint32_t)result;
         high[lane] = (uint32_t)(result >> 32);
     }
-    registers_write_each(threads, step->low, low, doubt_of_word(doubt, false), mask);
-    registers_write_each(threads, step->high, high, doubt_of_word(doubt, true), mask);
+    registers_write_each(threads, step->low, low, &doubts.low, mask);
+    registers_write_each(threads, step->high, high, &doubts.high, mask);
 }
 
-G_NO_INLINE static void run_rare(struct threads *threads, const struct step *step, bool unsure,
-                                 uint32_t mask) {
-    if (step->kind == STEP_MOVE)
-        registers_copy(threads, step->low, step->sources[0], doubt_of_guard(threads, step, mask),
-                       mask);
-    else if (step->kind >= STEP_UNKNOWN)
-        collective_run(threads, step, mask, doubt_of_guard(threads, step, mask));
-    else if (step->kind >= STEP_FMA32)
+/* Any step, whatever is unknown about it. */
+G_NO_INLINE static void run_with_doubts(struct threads *threads, const struct step *step,
+                                        uint32_t mask) {
+    struct reg doubt = doubt_of_guard(threads, step, mask);
+    if (step->kind == STEP_MOVE) {
+        registers_copy(threads, step->low, step->sources[0], &doubt, mask);
+    } else if (step->kind >= STEP_UNKNOWN) {
+        collective_run(threads, step, mask, &doubt);
+    } else if (step->kind >= STEP_FMA32) {
         run_floating(threads, step, mask);
-    else
-        run_integer(threads, step, step->kind, unsure, mask);
+    } else {
+        struct doubts doubts = doubts_of(threads, step, mask);
+        run_integer(threads, step, step->kind, &doubts, mask);
+    }
 }
 
 /* Where a guard is unknown the step is done, and its result may be the old value or the new. */
@@ -219,7 +244,7 @@ G_NO_INLINE static void run_unsure(struct threads *threads, const struct step *s
     struct range old[2];
     for (int i = 0; i < 2; i++)
         old[i] = range_of(threads, targets[i], mask);
-    run_rare(threads, step, true, mask);
+    run_with_doubts(threads, step, mask);
     for (int i = 0; i < 2; i++) {
         struct reg *reg = &threads->regs[targets[i]];
         if (targets[i] < REG_BARRIER)
@@ -229,45 +254,45 @@ G_NO_INLINE static void run_unsure(struct threads *threads, const struct step *s
     }
 }
 
-HOT void run_move(struct threads *threads, const struct step *step, uint32_t mask) {
+HOT bool run_move(struct threads *threads, const struct step *step, uint32_t mask) {
     const struct reg *source = &threads->regs[step->sources[0]];
     if (source->unknown || reg_is_scattered(source))
-        run_rare(threads, step, false, mask);
-    else
-        registers_write(threads, step->low, *source, mask);
+        return false;
+    registers_write(threads, step->low, source->base, source->stride,
+                    source->traits ? source : &no_doubt, mask);
+    return true;
 }
 
-#define INLINED(kind)                                                                              \
+#define RUN_INTEGER(kind)                                                                          \
     case kind:                                                                                     \
-        run_integer(threads, step, kind, false, mask);                                             \
-        break
+        return run_integer(threads, step, kind, &no_doubts, mask);
+
+/* The quick way, for the common steps on known values. Returns false for any other. */
+HOT bool run_known(struct threads *threads, const struct step *step, uint32_t mask) {
+    switch (step->kind) {
+        COMMON_KINDS(RUN_INTEGER)
+    case STEP_MOVE:
+        return run_move(threads, step, mask);
+    case STEP_POSITION:
+        collective_position(threads, step, mask, &no_doubt);
+        return true;
+    default:
+        return false;
+    }
+}
 
 void steps_run(struct threads *threads, const struct step *step, const struct step *end) {
     for (; step < end; step++) {
         uint32_t mask = threads->active;
         if (G_UNLIKELY(step->guard.reg != REG_ONE)) {
-            uint32_t truth = registers_truth(threads, step->guard.reg);
             uint32_t unsure = threads->regs[step->guard.reg].unknown & mask;
-            mask &= (step->guard.negated ? ~truth : truth) | unsure;
+            mask = registers_test(threads, step->guard, mask) | unsure;
             if (unsure)
                 run_unsure(threads, step, mask);
             if (unsure || !mask)
                 continue;
         }
-        switch (step->kind) {
-        case STEP_MOVE:
-            run_move(threads, step, mask);
-            break;
-            INLINED(STEP_ADD);
-            INLINED(STEP_MULTIPLY);
-            INLINED(STEP_MULTIPLY_SIGNED);
-            INLINED(STEP_COMPARE);
-            INLINED(STEP_SHIFT_RIGHT);
-            INLINED(STEP_LOGIC);
-            INLINED(STEP_DECIDE);
-            INLINED(STEP_SELECT);
-        default:
-            run_rare(threads, step, false, mask);
-        }
+        if (!run_known(threads, step, mask))
+            run_with_doubts(threads, step, mask);
     }
 }

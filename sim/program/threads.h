@@ -63,12 +63,14 @@ void steps_run(struct threads *threads, const struct step *step, const struct st
 
 /* collective.c: the steps from STEP_UNKNOWN on. */
 void collective_run(struct threads *threads, const struct step *step, uint32_t mask,
-                    struct reg doubt);
+                    const struct reg *doubt);
+void collective_position(struct threads *threads, const struct step *step, uint32_t mask,
+                         const struct reg *doubt);
 
 /* locate.c */
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error);
-void locate_load(struct threads *threads, const struct step *step, uint32_t mask, struct reg doubt);
+void locate_load(struct threads *threads, const struct step *step, uint32_t mask, const struct reg *doubt);
 void locate_store(struct threads *threads, const struct step *step, uint32_t mask,
                   struct reg doubt);
 void locate_spoil(struct threads *threads, const struct step *step, uint32_t mask);
