@@ -66,6 +66,12 @@ static const struct term *builtin_term(struct lowering *lowering, enum builtin b
     const struct term *block = term_leaf(terms, TERM_BLOCK, 0);
     const struct term *tid = term_scale_add(terms, warp, WARP_SIZE, lane, NOWHERE);
     int row = target->threads_x == target->threads ? 0 : target->threads_x;
+    if ((builtin == TID_X || builtin == TID_Y) && row % WARP_SIZE == 0) {
+        /* No warp spans two rows, so only the warp need be divided. */
+        const struct term *of_warp = coordinate(terms, warp, row / WARP_SIZE, builtin == TID_Y);
+        return builtin == TID_Y ? of_warp
+                                : term_scale_add(terms, of_warp, WARP_SIZE, lane, NOWHERE);
+    }
     if (builtin == TID_X || builtin == TID_Y)
         return coordinate(terms, tid, row, builtin == TID_Y);
     if (builtin == BID_X || builtin == BID_Y)

@@ -1,5 +1,9 @@
 #include "program/lanes.h"
 
+#include "program/uniform.h"
+
+#define HOT G_ALWAYS_INLINE static inline
+
 enum { LAST_LANE = WARP_SIZE - 1 };
 
 /* Keeps base + stride * lane clear of overflow in every lane. */
@@ -14,21 +18,19 @@ static bool set_strided(struct lanes *lanes, int64_t base, int64_t stride) {
     return true;
 }
 
-static void scatter(struct lanes *lanes) {
-    if (lanes->scattered)
-        return;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        lanes->each[lane] = lanes->base + lanes->stride * lane;
-    lanes->scattered = true;
-}
-
 /* For an operator that is monotonic in the lane, equal ends mean a uniform result. */
-static bool ends_agree(enum operator_kind op, const struct lanes *a, const struct lanes *b,
-                       int64_t *result) {
+HOT bool ends_agree(enum operator_kind op, const struct lanes *a, const struct lanes *b,
+                    int64_t *result) {
     int64_t last = 0;
     return operator_apply(op, a->base, b->base, result) &&
            operator_apply(op, lanes_at(a, LAST_LANE), lanes_at(b, LAST_LANE), &last) &&
            *result == last;
+}
+
+static bool never_meet(const struct lanes *a, const struct lanes *b) {
+    int64_t holds = 0;
+    return (ends_agree(OPERATOR_LESS, a, b, &holds) && holds) ||
+           (ends_agree(OPERATOR_GREATER, a, b, &holds) && holds);
 }
 
 /* Leaves the result in `a` and returns true if it is strided too. */
@@ -52,71 +54,60 @@ static bool apply_strided(enum operator_kind op, struct lanes *a, const struct l
     case OPERATOR_DIVIDE:
     case OPERATOR_SHIFT_RIGHT:
         return b->stride == 0 && ends_agree(op, a, b, &base) && set_strided(a, base, 0);
-    case OPERATOR_LESS:
+    case OPERATOR_LESS: /* the usual bounds check */
+        return ends_agree(OPERATOR_LESS, a, b, &base) && set_strided(a, base, 0);
     case OPERATOR_LESS_EQUAL:
     case OPERATOR_GREATER:
     case OPERATOR_GREATER_EQUAL:
         return ends_agree(op, a, b, &base) && set_strided(a, base, 0);
+    case OPERATOR_EQUAL:
+    case OPERATOR_NOT_EQUAL:
+        return never_meet(a, b) && set_strided(a, op == OPERATOR_NOT_EQUAL, 0);
+    case OPERATOR_MIN:
+    case OPERATOR_MAX:
+        return ends_agree(OPERATOR_LESS, a, b, &base) &&
+               (base == (op == OPERATOR_MIN) || set_strided(a, b->base, b->stride));
     default:
         return false;
     }
 }
 
-/* Returns the lanes whose result is undefined. Inlined for each operator that is worth it, so
- * that the switch leaves the loop. */
-G_ALWAYS_INLINE static inline uint32_t apply_each(enum operator_kind op, struct lanes *a,
-                                                  const struct lanes *b) {
-    uint32_t undefined = 0;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        if (G_UNLIKELY(!operator_apply(op, a->each[lane], b->each[lane], &a->each[lane])))
-            undefined |= 1U << lane;
-    return undefined;
-}
-
-static uint32_t apply_scattered(enum operator_kind op, struct lanes *a, struct lanes *b) {
-    scatter(a);
-    scatter(b);
-    switch (op) {
-    case OPERATOR_ADD:
-        return apply_each(OPERATOR_ADD, a, b);
-    case OPERATOR_MULTIPLY:
-        return apply_each(OPERATOR_MULTIPLY, a, b);
-    case OPERATOR_MIX:
-        return apply_each(OPERATOR_MIX, a, b);
-    case OPERATOR_RANDOM:
-        return apply_each(OPERATOR_RANDOM, a, b);
-    default:
-        return apply_each(op, a, b);
-    }
+uint32_t lanes_apply(enum operator_kind op, struct lanes *a, struct lanes *b) {
+    return !a->scattered && !b->scattered && apply_strided(op, a, b) ? 0
+                                                                     : lanes_apply_each(op, a, b);
 }
 
 static uint32_t nonzero_lanes(const struct lanes *lanes) {
     if (lanes_uniform(lanes))
         return lanes->base ? ALL_LANES : 0;
     uint32_t mask = 0;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        mask |= (uint32_t)(lanes_at(lanes, lane) != 0) << lane;
+    for (int lane = WARP_SIZE; lane-- > 0;)
+        mask = 2 * mask + (lanes_at(lanes, lane) != 0);
     return mask;
 }
 
-static bool evaluate_binary(const struct term *term, const struct warp_position *position,
-                            uint32_t mask, struct lanes *lanes, GError **error) {
+G_NO_INLINE static bool evaluate_binary(const struct term *term,
+                                        const struct warp_position *position, uint32_t mask,
+                                        struct lanes *lanes, GError **error) {
     struct lanes right;
     if (!lanes_evaluate(term->parts[0], position, mask, lanes, error))
         return false;
-    if (term->op == OPERATOR_AND || term->op == OPERATOR_OR) /* the left may decide */
+    if (term->op == OPERATOR_AND || term->op == OPERATOR_OR) { /* the left may decide */
         mask &= term->op == OPERATOR_AND ? nonzero_lanes(lanes) : ~nonzero_lanes(lanes);
+        if (!mask)
+            return set_strided(lanes, term->op == OPERATOR_OR, 0);
+    }
     if (!lanes_evaluate(term->parts[1], position, mask, &right, error))
         return false;
-    if (!lanes->scattered && !right.scattered && apply_strided(term->op, lanes, &right))
-        return true;
-    uint32_t undefined = apply_scattered(term->op, lanes, &right) & mask;
-    return !undefined || fail_at(error, term->place, "%s",
-                                 operator_fault(term->op, right.each[__builtin_ctz(undefined)]));
+    uint32_t undefined = lanes_apply(term->op, lanes, &right) & mask;
+    return !undefined ||
+           fail_at(error, term->place, "%s",
+                   operator_fault(term->op, lanes_at(&right, __builtin_ctz(undefined))));
 }
 
-static bool evaluate_choice(const struct term *term, const struct warp_position *position,
-                            uint32_t mask, struct lanes *lanes, GError **error) {
+G_NO_INLINE static bool evaluate_choice(const struct term *term,
+                                        const struct warp_position *position, uint32_t mask,
+                                        struct lanes *lanes, GError **error) {
     uint32_t chosen = 0;
     if (!lanes_test(term->parts[0], position, mask, &chosen, error))
         return false;
@@ -126,55 +117,28 @@ static bool evaluate_choice(const struct term *term, const struct warp_position 
     if (!lanes_evaluate(term->parts[1], position, chosen, lanes, error) ||
         !lanes_evaluate(term->parts[2], position, mask & ~chosen, &otherwise, error))
         return false;
-    scatter(lanes);
+    lanes_scatter(lanes);
     for (int lane = 0; lane < WARP_SIZE; lane++)
         if (!(chosen >> lane & 1))
             lanes->each[lane] = lanes_at(&otherwise, lane);
     return true;
 }
 
-static int64_t leaf_base(const struct term *term, const struct warp_position *position) {
-    switch (term->kind) {
-    case TERM_WARP:
-        return position->warp;
-    case TERM_BLOCK:
-        return position->block;
-    case TERM_SLOT:
-        return position->slot;
-    case TERM_TRIP:
-        return position->frames[term->constant].trip;
-    default:
-        return term->constant;
+G_NO_INLINE static bool evaluate_tree(const struct term *term, const struct warp_position *position,
+                                      uint32_t mask, struct lanes *lanes, GError **error) {
+    if (term->kind < TERM_BINARY || !(term->reads & READS_LANE)) {
+        struct uniform uniform = uniform_of(term, position);
+        if (uniform.found)
+            return set_strided(lanes, uniform.value, term->kind == TERM_LANE);
     }
-}
-
-/* The quick way, for a term that is the same in every lane. It gives up on a choice or a fault. */
-static bool evaluate_uniform(const struct term *term, const struct warp_position *position,
-                             int64_t *value) {
-    int64_t operands[2];
-    for (int i = 0; i < 2; i++) {
-        const struct term *part = term->parts[i];
-        if (part->kind < TERM_BINARY)
-            operands[i] = leaf_base(part, position);
-        else if (part->kind != TERM_BINARY || !evaluate_uniform(part, position, &operands[i]))
-            return false;
-    }
-    return operator_apply(term->op, operands[0], operands[1], value);
+    return term->kind == TERM_BINARY ? evaluate_binary(term, position, mask, lanes, error)
+                                     : evaluate_choice(term, position, mask, lanes, error);
 }
 
 bool lanes_evaluate(const struct term *term, const struct warp_position *position, uint32_t mask,
                     struct lanes *lanes, GError **error) {
-    lanes->scattered = false;
-    lanes->stride = term->kind == TERM_LANE;
-    if (term->kind == TERM_BINARY && !(term->reads & READS_LANE) &&
-        evaluate_uniform(term, position, &lanes->base))
-        return true;
-    if (term->kind == TERM_BINARY)
-        return evaluate_binary(term, position, mask, lanes, error);
-    if (term->kind == TERM_CHOICE)
-        return evaluate_choice(term, position, mask, lanes, error);
-    lanes->base = leaf_base(term, position);
-    return true;
+    return uniform_stride(term, position, lanes) ||
+           evaluate_tree(term, position, mask, lanes, error);
 }
 
 bool lanes_test(const struct term *term, const struct warp_position *position, uint32_t mask,

@@ -35,6 +35,26 @@ bool lanes_evaluate(const struct term *term, const struct warp_position *positio
 bool lanes_test(const struct term *term, const struct warp_position *position, uint32_t mask,
                 uint32_t *passed, GError **error);
 
+/* Leaves the result in `a`, and returns the lanes in which it is undefined. */
+uint32_t lanes_apply(enum operator_kind op, struct lanes *a, struct lanes *b);
+
+/* each.c. Stores the lanes one by one, if they are not already. */
+void lanes_scatter(struct lanes *lanes);
+
+/* As lanes_apply(), but always lane by lane. */
+uint32_t lanes_apply_each(enum operator_kind op, struct lanes *a, struct lanes *b);
+
+static inline void lanes_set_uniform(struct lanes *lanes, int64_t value) {
+    lanes->scattered = false;
+    lanes->base = value;
+    lanes->stride = 0;
+}
+
+/* Baseline x86-64 has no instruction for this, and most masks are full. */
+static inline unsigned lanes_count(uint32_t mask) {
+    return mask == ALL_LANES ? WARP_SIZE : (unsigned)__builtin_popcount(mask);
+}
+
 static inline bool lanes_uniform(const struct lanes *lanes) {
     return !lanes->scattered && lanes->stride == 0;
 }

@@ -1,5 +1,9 @@
 #include "program/term.h"
 
+#include <string.h>
+
+enum { MOST_WEIGHT = 1 << 30 };
+
 struct terms {
     struct arena *arena;
     GHashTable *known;
@@ -26,6 +30,52 @@ struct terms *terms_new(struct arena *arena) {
     return terms;
 }
 
+/* Returns false if the term has no linear form, or leaves the total too large for one. */
+static bool add_linear(struct linear *total, const struct term *term, int64_t scale) {
+    static const struct linear opaque = {.weight = 1};
+    const struct linear *linear = term->linear ? term->linear : &opaque;
+    if ((!term->linear && term->reads & READS_LANE) || scale <= -MOST_WEIGHT ||
+        scale >= MOST_WEIGHT)
+        return false;
+    total->weight += linear->weight * ABS(scale);
+    if (total->weight >= MOST_WEIGHT || total->count + MAX(linear->count, 1) > LINEAR_MAX_OTHERS)
+        return false;
+    total->constant += linear->constant * scale;
+    total->per_lane += linear->per_lane * scale;
+    total->per_warp += linear->per_warp * scale;
+    total->per_block += linear->per_block * scale;
+    for (unsigned i = 0; i < linear->count; i++)
+        total->others[total->count++] =
+            (struct multiple){linear->others[i].scale * scale, linear->others[i].term};
+    if (!term->linear)
+        total->others[total->count++] = (struct multiple){scale, term};
+    return true;
+}
+
+static bool find_linear(const struct term *term, struct linear *total) {
+    const struct term *a = term->parts[0];
+    const struct term *b = term->parts[1];
+    if (term->kind <= TERM_BLOCK) {
+        *total = (struct linear){term->constant, term->kind == TERM_LANE, term->kind == TERM_WARP,
+                                 term->kind == TERM_BLOCK, ABS(term->constant >> 32) + 1};
+        return total->weight < MOST_WEIGHT;
+    }
+    if (term->kind != TERM_BINARY)
+        return false;
+    if (term->op == OPERATOR_ADD || term->op == OPERATOR_SUBTRACT)
+        return add_linear(total, a, 1) && add_linear(total, b, term->op == OPERATOR_ADD ? 1 : -1);
+    const struct term *factor = a->kind == TERM_CONSTANT ? a : b;
+    return term->op == OPERATOR_MULTIPLY && factor->kind == TERM_CONSTANT &&
+           add_linear(total, factor == a ? b : a, factor->constant);
+}
+
+static const struct linear *linear_of(struct arena *arena, const struct term *term) {
+    struct linear total = {0};
+    return find_linear(term, &total)
+               ? memcpy(ARENA_NEW(arena, struct linear, 1), &total, sizeof total)
+               : NULL;
+}
+
 static const struct term *share(struct terms *terms, struct term wanted) {
     const struct term *known = g_hash_table_lookup(terms->known, &wanted);
     if (known)
@@ -37,6 +87,7 @@ static const struct term *share(struct terms *terms, struct term wanted) {
         term->reads |= term->parts[i]->reads;
         term->size = MIN(term->size + term->parts[i]->size, TERM_MAX_SIZE + 1);
     }
+    term->linear = linear_of(terms->arena, term);
     g_hash_table_add(terms->known, term);
     return term;
 }

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/operator.h"
 
-enum { TERM_MAX_SIZE = 2000 };
+enum { TERM_MAX_SIZE = 2000, LINEAR_MAX_OTHERS = 6 };
 
 enum term_kind {
     TERM_CONSTANT,
@@ -27,11 +27,24 @@ enum {
     READS_RANDOM = 1 << TERM_BINARY,
 };
 
+/* A term as constant + multiples of the lane, the warp, the block and a few other terms that are
+ * the same in every lane. No part of it overflows while those are all from 0 to 2^32 - 1. */
+struct linear {
+    int64_t constant, per_lane, per_warp, per_block;
+    int64_t weight; /* bounds it, in units of 2^32 */
+    unsigned count;
+    struct multiple {
+        int64_t scale;
+        const struct term *term;
+    } others[LINEAR_MAX_OTHERS];
+};
+
 struct term {
     enum term_kind kind;
     enum operator_kind op;
     int64_t constant;
     const struct term *parts[3];
+    const struct linear *linear; /* NULL if it has no such form */
     unsigned reads;
     unsigned size; /* nodes, counting shared ones each time */
     struct place place;
