@@ -1,25 +1,20 @@
 #include "program/coalescer.h"
 
 #include "program/threads.h"
+#include "program/uniform.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    BANKS = 32,
-    WORD_BYTES = 4,
-    LINE_SHIFT = 7,
-    BUCKET_BITS = 13,
-    BUCKETS = 1 << BUCKET_BITS,
-    PATTERNS = BUCKETS / 2,
-};
+#define HOT G_ALWAYS_INLINE static inline
+
+enum { BUCKET_BITS = 13, BUCKETS = 1 << BUCKET_BITS, PATTERNS = BUCKETS / 2, RECENT_BITS = 11 };
 
 /* Everything but a whole number of lines that a footprint depends on. */
 struct pattern {
     const struct term *thread;
-    int64_t stride;
-    uint32_t mask;
-    uint32_t details; /* warp, alignment, width and space */
+    uint64_t layout;  /* the stride of the other part of the address, or a hash of its lanes */
+    uint64_t details; /* mask, warp, alignment, width, space, and which the layout is */
 };
 
 struct remembered {
@@ -31,7 +26,8 @@ struct coalescer {
     uint16_t buckets[BUCKETS]; /* 1 + an index into `remembered`, or 0 */
     unsigned count;
     struct remembered *remembered;
-    struct footprint scattered; /* for addresses with no pattern */
+    struct remembered *recent[1 << RECENT_BITS]; /* by a hash of the access and the warp */
+    struct footprint drawn;                      /* random addresses have no pattern */
 };
 
 struct coalescer *coalescer_new(struct arena *arena) {
@@ -40,276 +36,197 @@ struct coalescer *coalescer_new(struct arena *arena) {
     return coalescer;
 }
 
-/* Finds `key` among the distinct keys seen so far, adding it if it is new. */
-struct distinct {
-    uint8_t buckets[4 * WARP_SIZE];
-    unsigned count;
-    int64_t keys[WARP_SIZE];
-};
-
-static unsigned distinct_index(struct distinct *distinct, int64_t key) {
-    unsigned bucket = (unsigned)((uint64_t)key * 0x9E3779B97F4A7C15U >> 57);
-    for (; distinct->buckets[bucket]; bucket = (bucket + 1) % sizeof distinct->buckets)
-        if (distinct->keys[distinct->buckets[bucket] - 1] == key)
-            return distinct->buckets[bucket] - 1U;
-    distinct->keys[distinct->count] = key;
-    distinct->buckets[bucket] = (uint8_t)++distinct->count;
-    return distinct->count - 1;
-}
-
-static void find_lines(const int64_t *offsets, uint32_t mask, struct footprint *footprint) {
-    struct distinct lines = {.count = 0};
-    memset(footprint->sectors, 0, sizeof footprint->sectors);
-    for (; mask; mask &= mask - 1) {
-        int64_t offset = offsets[__builtin_ctz(mask)];
-        unsigned sector = (unsigned)(offset & (LINE_BYTES - 1)) / SECTOR_BYTES;
-        footprint->sectors[distinct_index(&lines, offset >> LINE_SHIFT)] |= (uint8_t)(1U << sector);
-    }
-    memcpy(footprint->lines, lines.keys, sizeof lines.keys);
-    footprint->passes = footprint->line_count = lines.count;
-}
-
-/* Lanes that read the same word get it by broadcast; different words of a bank take turns. */
-static unsigned bank_passes(const int64_t *offsets, uint32_t mask, int bytes) {
-    int64_t unit = MAX(bytes, WORD_BYTES);
-    struct distinct units = {.count = 0};
-    unsigned queued[BANKS] = {0};
-    unsigned passes = 0;
-    for (; mask; mask &= mask - 1) {
-        int64_t aligned = offsets[__builtin_ctz(mask)] & -unit;
-        unsigned seen = units.count;
-        unsigned *bank = &queued[(aligned & (LINE_BYTES - 1)) / WORD_BYTES];
-        *bank += distinct_index(&units, aligned) == seen;
-        passes = MAX(passes, *bank);
-    }
-    return passes;
-}
-
-static bool pairs_agree(const int64_t *offsets, uint32_t mask, int distance) {
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        if (mask >> lane & mask >> (lane ^ distance) & 1 &&
-            offsets[lane] != offsets[lane ^ distance])
-            return false;
-    return true;
-}
-
-/* A pass returns 128 bytes, so wide accesses are served a half or a quarter of a warp at a time.
- * Twice as many lanes go together when neighbouring pairs want the same data. */
-static void find_passes(const int64_t *offsets, uint32_t mask, int bytes,
-                        struct footprint *footprint) {
-    int group = MIN(LINE_BYTES / bytes, WARP_SIZE);
-    if (group < WARP_SIZE && (pairs_agree(offsets, mask, 1) || pairs_agree(offsets, mask, 2)))
-        group *= 2;
-    footprint->passes = footprint->line_count = 0;
-    for (int first = 0; first < WARP_SIZE; first += group)
-        footprint->passes +=
-            bank_passes(offsets, mask & ALL_LANES >> (WARP_SIZE - group) << first, bytes);
-}
-
-static void find_extremes(const int64_t *offsets, uint32_t mask, struct footprint *footprint) {
-    int64_t lowest = INT64_MAX;
-    int64_t highest = INT64_MIN;
-    for (; mask; mask &= mask - 1) {
-        lowest = MIN(lowest, offsets[__builtin_ctz(mask)]);
-        highest = MAX(highest, offsets[__builtin_ctz(mask)]);
-    }
-    footprint->lowest = lowest;
-    footprint->highest = highest;
-}
-
-static unsigned most_on_one_word(const int64_t *offsets, uint32_t mask) {
-    struct distinct words = {.count = 0};
-    unsigned lanes_on[WARP_SIZE] = {0};
-    unsigned most = 1;
-    for (; mask; mask &= mask - 1) {
-        unsigned lanes = ++lanes_on[distinct_index(&words, offsets[__builtin_ctz(mask)])];
-        most = MAX(most, lanes);
-    }
-    return most;
-}
-
 static bool overflows(const struct access *access, GError **error) {
     return fail_at(error, access->place, "this address overflows 64 bits");
 }
 
-/* The footprint of the thread term plus `moving`, whose lanes are already evaluated. */
+/* The footprint of a location, plus `shift` and the access's thread term. */
 G_NO_INLINE static bool measure(const struct walker *walker, const struct access *access,
-                                const struct lanes *moving, int64_t shift,
+                                struct location *location, int64_t shift,
                                 struct footprint *footprint, GError **error) {
-    struct lanes thread = {.scattered = false};
-    if (access->address.thread &&
-        !lanes_evaluate(access->address.thread, &walker->position, walker->mask, &thread, error))
-        return false;
-    int64_t offsets[WARP_SIZE];
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        int64_t *offset = &offsets[lane];
-        if ((__builtin_add_overflow(lanes_at(moving, lane), shift, offset) ||
-             __builtin_add_overflow(*offset, lanes_at(&thread, lane), offset)) &&
-            walker->mask >> lane & 1)
-            return overflows(access, error);
+    struct lanes *offsets = &location->offsets;
+    struct lanes addend;
+    lanes_set_uniform(&addend, shift);
+    uint32_t undefined = shift ? lanes_apply(OPERATOR_ADD, offsets, &addend) : 0;
+    if (access->address.thread) {
+        if (!lanes_evaluate(access->address.thread, &walker->position, location->lanes, &addend,
+                            error))
+            return false;
+        undefined |= lanes_apply(OPERATOR_ADD, offsets, &addend);
     }
-    find_extremes(offsets, walker->mask, footprint);
-    if (access->array->space == SPACE_SHARED)
-        find_passes(offsets, walker->mask, access->bytes, footprint);
-    else
-        find_lines(offsets, walker->mask, footprint);
-    bool apart = footprint->line_count == walker->lanes;
-    footprint->same_word = apart ? 1 : most_on_one_word(offsets, walker->mask);
-    unsigned ideal = (walker->lanes * (unsigned)access->bytes + LINE_BYTES - 1) / LINE_BYTES;
-    footprint->replays = footprint->passes - MIN(footprint->passes, ideal);
+    if (undefined & location->lanes)
+        return overflows(access, error);
+    lanes_scatter(offsets);
+    footprint_measure(footprint, offsets->each, location->lanes, access->bytes,
+                      location->array->space == SPACE_SHARED);
     return true;
 }
 
-static bool same_pattern(const struct pattern *a, const struct pattern *b) {
-    return a->details == b->details && a->thread == b->thread && a->stride == b->stride &&
-           a->mask == b->mask;
+/* Stands for the lanes' distances from `first`. Two layouts share a hash once in 2^64. */
+static uint64_t layout_hash(const int64_t *offsets, int64_t first) {
+    uint64_t hashes[4] = {0};
+    for (int lane = 0; lane < WARP_SIZE; lane += 4)
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            hashes[i] =
+                (hashes[i] + (uint64_t)offsets[lane + i] - (uint64_t)first) * 0x9E3779B97F4A7C15U;
+    return operator_hash(operator_hash(operator_hash(hashes[0]) + hashes[1]) + hashes[2]) +
+           hashes[3];
 }
 
-static uint16_t *find_bucket(struct coalescer *coalescer, const struct pattern *pattern) {
-    uint64_t key = (uintptr_t)pattern->thread + (uint64_t)pattern->stride * 0x10001 +
-                   (uint64_t)pattern->details * 0x101 + pattern->mask;
-    unsigned bucket = (unsigned)(key * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS));
-    while (coalescer->buckets[bucket] &&
-           !same_pattern(&coalescer->remembered[coalescer->buckets[bucket] - 1].pattern, pattern))
-        bucket = (bucket + 1) % BUCKETS;
-    return &coalescer->buckets[bucket];
+HOT bool same_pattern(struct pattern a, struct pattern b) {
+    return a.details == b.details && a.layout == b.layout && a.thread == b.thread;
 }
 
-/* The pattern's footprint, which the caller must measure if it is `fresh`. */
-G_ALWAYS_INLINE static inline struct footprint *claim(struct coalescer *coalescer,
-                                                      const struct pattern *pattern, bool *fresh) {
+/* The pattern's entry, whose footprint the caller must measure if it is `fresh`. */
+static struct remembered *claim(struct coalescer *coalescer, struct pattern pattern, bool *fresh) {
+    uint64_t key = (uintptr_t)pattern.thread + pattern.layout * 0x10001 + pattern.details;
+    unsigned home = (unsigned)((key ^ key >> 29) * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS));
+    unsigned bucket = home;
+    for (; coalescer->buckets[bucket]; bucket = (bucket + 1) % BUCKETS) {
+        struct remembered *known = &coalescer->remembered[coalescer->buckets[bucket] - 1];
+        if (same_pattern(known->pattern, pattern))
+            return known;
+    }
     if (coalescer->count == PATTERNS) {
         memset(coalescer->buckets, 0, sizeof coalescer->buckets);
         coalescer->count = 0;
+        bucket = home;
     }
-    uint16_t *bucket = find_bucket(coalescer, pattern);
-    *fresh = !*bucket;
-    if (*fresh) {
-        coalescer->remembered[coalescer->count].pattern = *pattern;
-        *bucket = (uint16_t)++coalescer->count;
-    }
-    return &coalescer->remembered[*bucket - 1].footprint;
+    struct remembered *added = &coalescer->remembered[coalescer->count];
+    coalescer->buckets[bucket] = (uint16_t)++coalescer->count;
+    added->pattern = pattern;
+    *fresh = true;
+    return added;
+}
+
+/* A warp's access mostly has the pattern that it had last time, and the processor can go on with
+ * that while it works out the address. */
+HOT struct remembered **recent_of(struct coalescer *coalescer, const struct walker *walker,
+                                  const struct access *access) {
+    uint64_t hash = (uintptr_t)access * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS);
+    return &coalescer->recent[(hash + walker->position.warp) % G_N_ELEMENTS(coalescer->recent)];
 }
 
 /* Moving every lane by whole words only renames the banks. */
-static unsigned alignment_of(const struct array *array, int64_t base) {
-    return (unsigned)(base & ((array->space == SPACE_SHARED ? WORD_BYTES : LINE_BYTES) - 1));
+HOT unsigned alignment_of(const struct array *array, int64_t offset) {
+    return (unsigned)(offset & (array->space == SPACE_SHARED ? WORD_BYTES - 1 : LINE_BYTES - 1));
 }
 
-static uint32_t details_of(const struct array *array, int bytes, unsigned alignment,
-                           unsigned warp) {
-    return warp << 16 | alignment << 8 | (unsigned)bytes << 1 | (array->space == SPACE_SHARED);
+HOT struct pattern pattern_of(const struct walker *walker, const struct access *access,
+                              const struct location *location, int64_t start, uint64_t layout) {
+    unsigned warp = access->address.thread ? walker->position.warp : 0;
+    unsigned shape = warp << 16 | (unsigned)access->bytes << 10 |
+                     (unsigned)location->offsets.scattered << 9 |
+                     (unsigned)(location->array->space == SPACE_SHARED) << 8 |
+                     alignment_of(location->array, start);
+    return (struct pattern){access->address.thread, layout,
+                            (uint64_t)location->lanes << 32 | shape};
 }
 
-static const struct footprint *recall(struct coalescer *coalescer, const struct walker *walker,
-                                      const struct access *access, int64_t stride,
-                                      unsigned alignment, GError **error) {
-    struct pattern pattern = {
-        access->address.thread, stride, walker->mask,
-        details_of(access->array, access->bytes, alignment, walker->position.warp)};
-    bool fresh = false;
-    struct footprint *footprint = claim(coalescer, &pattern, &fresh);
-    if (fresh &&
-        !measure(walker, access, &(struct lanes){.stride = stride}, alignment, footprint, error))
-        return NULL;
-    return footprint;
-}
-
-static bool check_bounds(const struct walker *walker, const struct access *access, int64_t base,
-                         const struct footprint *footprint, GError **error) {
+G_NO_INLINE static bool fail_outside(const struct walker *walker, const struct access *access,
+                                     int64_t offset, GError **error) {
     const struct array *array = access->array;
-    int64_t lowest = 0;
-    int64_t highest = 0;
-    if (__builtin_add_overflow(base, footprint->lowest, &lowest) ||
-        __builtin_add_overflow(base, footprint->highest, &highest))
-        return overflows(access, error);
-    if (lowest >= 0 && highest < array->bytes)
-        return true;
+    if (access->operand)
+        return fail_at(error, access->place,
+                       "warp %u of block %" PRId64 " reaches outside its shared memory; check "
+                       "--threads, and give any dynamic shared memory with --smem",
+                       walker->position.warp, walker->position.block);
     return fail_at(error, access->place,
                    "index %" PRId64 " is outside '%s', which has %" PRId64
                    " elements (warp %u of block %" PRId64 ")",
-                   (lowest < 0 ? lowest : highest) / array->element_bytes, array->name,
-                   array->bytes / array->element_bytes, walker->position.warp,
-                   walker->position.block);
+                   offset / array->element_bytes, array->name, array->bytes / array->element_bytes,
+                   walker->position.warp, walker->position.block);
 }
 
-/* Stands for the lanes' distances from `base`. Two layouts share a hash once in 2^64. */
-static int64_t layout_hash(const struct lanes *offsets, int64_t base) {
-    uint64_t hashes[4] = {0};
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        hashes[lane % 4] =
-            (hashes[lane % 4] + (uint64_t)(offsets->each[lane] - base)) * 0x9E3779B97F4A7C15U;
-    return (
-        int64_t)(operator_hash(operator_hash(operator_hash(hashes[0]) + hashes[1]) + hashes[2]) +
-                 hashes[3]);
+HOT bool check_bounds(const struct walker *walker, const struct access *access, int64_t base,
+                      const struct request *request, GError **error) {
+    int64_t lowest = 0;
+    int64_t highest = 0;
+    if (__builtin_add_overflow(base, request->footprint->lowest, &lowest) ||
+        __builtin_add_overflow(base, request->footprint->highest, &highest))
+        return overflows(access, error);
+    return (lowest >= 0 && highest < request->array->bytes) ||
+           fail_outside(walker, access, lowest < 0 ? lowest : highest, error);
 }
 
-/* Real code has no term to tell its pattern by, so the offsets themselves do. */
-G_NO_INLINE static bool request_located(struct coalescer *coalescer, const struct walker *walker,
+HOT bool finish(const struct walker *walker, const struct access *access,
+                const struct location *location, int64_t start, const struct footprint *footprint,
+                struct request *request, GError **error) {
+    const struct array *array = location->array;
+    *request =
+        (struct request){footprint, array_first_line(array) + (uint64_t)(start >> LINE_SHIFT),
+                         array, location->drawn};
+    return array->space != SPACE_SHARED ||
+           check_bounds(walker, access, start & -WORD_BYTES, request, error);
+}
+
+G_NO_INLINE static bool request_unfamiliar(struct coalescer *coalescer, const struct walker *walker,
+                                           const struct access *access, struct location *location,
+                                           struct request *request, GError **error) {
+    if (location->drawn)
+        return measure(walker, access, location, access->address.constant, &coalescer->drawn,
+                       error) &&
+               finish(walker, access, location, 0, &coalescer->drawn, request, error);
+    const struct lanes *offsets = &location->offsets;
+    int64_t first =
+        offsets->scattered ? offsets->each[__builtin_ctz(location->lanes)] : offsets->base;
+    int64_t start = 0;
+    int64_t shift = 0;
+    if (__builtin_add_overflow(first, access->address.constant, &start) ||
+        __builtin_sub_overflow(alignment_of(location->array, start), first, &shift))
+        return overflows(access, error);
+    uint64_t layout =
+        offsets->scattered ? layout_hash(offsets->each, first) : (uint64_t)offsets->stride;
+    bool fresh = false;
+    struct remembered *known =
+        claim(coalescer, pattern_of(walker, access, location, start, layout), &fresh);
+    *recent_of(coalescer, walker, access) = known;
+    return (!fresh || measure(walker, access, location, shift, &known->footprint, error)) &&
+           finish(walker, access, location, start, &known->footprint, request, error);
+}
+
+HOT bool request_at(struct coalescer *coalescer, const struct walker *walker,
+                    const struct access *access, struct location *location, struct request *request,
+                    GError **error) {
+    const struct remembered *recent = *recent_of(coalescer, walker, access);
+    const struct lanes *offsets = &location->offsets;
+    int64_t start = 0;
+    if (G_UNLIKELY(offsets->scattered || location->drawn || !recent ||
+                   __builtin_add_overflow(offsets->base, access->address.constant, &start) ||
+                   !same_pattern(recent->pattern, pattern_of(walker, access, location, start,
+                                                             (uint64_t)offsets->stride))))
+        return request_unfamiliar(coalescer, walker, access, location, request, error);
+    return finish(walker, access, location, start, &recent->footprint, request, error);
+}
+
+G_NO_INLINE static bool request_real(struct coalescer *coalescer, const struct walker *walker,
+                                     const struct access *access, struct request *request,
+                                     GError **error) {
+    struct location location;
+    return locate(walker, access, &location, error) &&
+           request_at(coalescer, walker, access, &location, request, error);
+}
+
+/* In the kernel language, a location holds only the moving part of the address. */
+G_NO_INLINE static bool request_indexed(struct coalescer *coalescer, const struct walker *walker,
                                         const struct access *access, struct request *request,
                                         GError **error) {
+    const struct term *moving = access->address.moving;
     struct location location;
-    if (!locate(walker, access, &location, error))
+    if (!moving)
+        lanes_set_uniform(&location.offsets, 0);
+    else if (!uniform_stride(moving, &walker->position, &location.offsets) &&
+             !lanes_evaluate(moving, &walker->position, walker->mask, &location.offsets, error))
         return false;
-    const struct array *array = location.array;
-    const struct lanes *offsets = &location.offsets;
-    int64_t first = lanes_at(offsets, __builtin_ctz(location.lanes));
-    unsigned alignment = alignment_of(array, first);
-    int64_t base = first - alignment;
-    bool fresh = true;
-    struct footprint *footprint = &coalescer->scattered;
-    if (!location.drawn) {
-        struct pattern pattern = {
-            NULL, offsets->scattered ? layout_hash(offsets, base) : offsets->stride, location.lanes,
-            details_of(array, access->bytes, alignment, offsets->scattered)};
-        footprint = claim(coalescer, &pattern, &fresh);
-    }
-    *request = (struct request){footprint, array_first_line(array) + (uint64_t)(base >> LINE_SHIFT),
-                                array, location.drawn};
-    if (fresh) {
-        struct walker lanes = {.mask = location.lanes,
-                               .lanes = (unsigned)__builtin_popcount(location.lanes)};
-        struct access found = {array, .bytes = access->bytes, .place = access->place};
-        if (!measure(&lanes, &found, offsets, -base, footprint, error))
-            return false;
-    }
-    if (array->space != SPACE_SHARED ||
-        (base + footprint->lowest >= 0 && base + footprint->highest < array->bytes))
-        return true;
-    return fail_at(error, access->place,
-                   "warp %u of block %" PRId64 " reaches outside its shared memory; check "
-                   "--threads, and give any dynamic shared memory with --smem",
-                   walker->position.warp, walker->position.block);
+    location.array = access->array;
+    location.lanes = walker->mask;
+    location.drawn = moving && moving->reads & READS_RANDOM;
+    return request_at(coalescer, walker, access, &location, request, error);
 }
 
 bool coalescer_request(struct coalescer *coalescer, const struct walker *walker,
                        const struct access *access, struct request *request, GError **error) {
-    if (access->operand)
-        return request_located(coalescer, walker, access, request, error);
-    const struct address *address = &access->address;
-    bool shared = access->array->space == SPACE_SHARED;
-    struct lanes moving;
-    moving.scattered = false;
-    moving.base = moving.stride = 0;
-    if (address->moving &&
-        !lanes_evaluate(address->moving, &walker->position, walker->mask, &moving, error))
-        return false;
-    int64_t base = 0;
-    if (moving.scattered) {
-        request->footprint = &coalescer->scattered;
-        if (!measure(walker, access, &moving, address->constant, &coalescer->scattered, error))
-            return false;
-    } else {
-        if (__builtin_add_overflow(moving.base, address->constant, &base))
-            return overflows(access, error);
-        unsigned alignment = alignment_of(access->array, base);
-        base -= alignment;
-        request->footprint = recall(coalescer, walker, access, moving.stride, alignment, error);
-        if (!request->footprint)
-            return false;
-    }
-    request->first_line = array_first_line(access->array) + (uint64_t)(base >> LINE_SHIFT);
-    request->array = access->array;
-    request->drawn = address->moving && address->moving->reads & READS_RANDOM;
-    return !shared || check_bounds(walker, access, base, request->footprint, error);
+    return (access->operand ? request_real : request_indexed)(coalescer, walker, access, request,
+                                                              error);
 }

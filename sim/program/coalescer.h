@@ -1,19 +1,9 @@
-/* Turns a warp's addresses into what the memory system sees: sectors of 128-byte lines for
- * global memory, and passes through the 32 banks for shared memory. Footprints are remembered by
- * pattern and alignment, so a regular access costs one lookup. */
+/* Turns a warp's access into a footprint. Footprints are remembered by pattern and alignment, so a
+ * regular access costs one lookup. */
 #pragma once
 
+#include "program/footprint.h"
 #include "program/walker.h"
-
-struct footprint {
-    unsigned passes;    /* through the data array */
-    unsigned replays;   /* the passes that a perfectly laid-out access would not need */
-    unsigned same_word; /* the most lanes that name one address, which atomics serialise */
-    unsigned line_count;
-    int64_t lowest, highest;    /* byte offsets */
-    uint8_t sectors[WARP_SIZE]; /* a mask for each line */
-    int64_t lines[WARP_SIZE];
-};
 
 struct request {
     const struct footprint *footprint; /* valid until the coalescer's next use */
@@ -37,8 +27,4 @@ static inline uint64_t array_first_line(const struct array *array) {
 
 static inline uint64_t request_line(const struct request *request, unsigned index) {
     return request->first_line + (uint64_t)request->footprint->lines[index];
-}
-
-static inline unsigned sector_count(unsigned mask) {
-    return 0x4332322132212110U >> (4 * mask) & 7; /* the population counts of 0 to 15 */
 }

@@ -1,9 +1,8 @@
 /* Reads the buffers whose contents the user has described. */
 #pragma once
 
+#include "program/footprint.h"
 #include "program/program.h"
-
-enum { WORD_BYTES = 4 };
 
 /* What a load puts in one register, which may be several elements or part of one. Returns false
  * where the description has no value. */
