@@ -19,28 +19,31 @@ static void count_threads(uint32_t first, const uint32_t *sizes, unsigned axis, 
     }
 }
 
+G_NO_INLINE static void position_in_rows(struct threads *threads, const struct step *step,
+                                         uint32_t mask, const struct reg *doubt) {
+    uint32_t each[WARP_SIZE];
+    count_threads(threads->position->warp * WARP_SIZE, threads->machine->threads, step->mode, each);
+    registers_write_each(threads, step->low, each, doubt, mask);
+}
+
 void collective_position(struct threads *threads, const struct step *step, uint32_t mask,
                          const struct reg *doubt) {
     const struct machine *machine = threads->machine;
     const struct warp_position *position = threads->position;
-    unsigned axis = step->mode % 3;
-    uint32_t first = position->warp * WARP_SIZE;
-    uint32_t base = 0;
-    if (step->mode == COORDINATE_WARP) {
-        base = position->warp;
-    } else if (step->mode >= COORDINATE_BLOCK && !machine->grid[0]) {
-        base = axis ? 0 : (uint32_t)((uint64_t)position->block % machine->period);
-    } else if (step->mode >= COORDINATE_BLOCK) {
-        base = coordinate_of((uint64_t)position->block, machine->grid, axis);
-    } else if (machine->threads[0] % WARP_SIZE == 0) {
-        base = coordinate_of(first, machine->threads, axis);
-    } else {
-        uint32_t each[WARP_SIZE];
-        count_threads(first, machine->threads, axis, each);
-        registers_write_each(threads, step->low, each, doubt, mask);
+    unsigned mode = step->mode;
+    uint32_t base = position->warp;
+    if (mode < COORDINATE_BLOCK && machine->threads[0] % WARP_SIZE) {
+        position_in_rows(threads, step, mask, doubt);
         return;
     }
-    registers_write(threads, step->low, base, step->mode == COORDINATE_THREAD, doubt, mask);
+    if (mode < COORDINATE_BLOCK)
+        base = coordinate_of(position->warp * WARP_SIZE, machine->threads, mode);
+    else if (mode < COORDINATE_WARP && machine->grid[0])
+        base = coordinate_of((uint64_t)position->block, machine->grid, mode - COORDINATE_BLOCK);
+    else if (mode < COORDINATE_WARP)
+        base =
+            mode == COORDINATE_BLOCK ? (uint32_t)((uint64_t)position->block % machine->period) : 0;
+    registers_write(threads, step->low, base, mode == COORDINATE_THREAD, doubt, mask);
 }
 
 static void run_presume(struct threads *threads, const struct step *step, uint32_t mask) {

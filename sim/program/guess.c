@@ -30,12 +30,17 @@ bool guess_fail_missing(const struct threads *threads, unsigned pc, uint32_t tra
                    what, threads->machine->missing[__builtin_ctz(traits >> FIRST_MISSING_TRAIT)]);
 }
 
+static bool comes_up(uint64_t key, double chance) {
+    return (double)(int64_t)(operator_hash(key) >> 11) < chance * 0x1p53;
+}
+
 static uint32_t draw_lanes(const struct threads *threads, unsigned pc, bool varies, double chance) {
     uint64_t key = guess_key(threads, pc);
+    if (!varies || chance <= 0 || chance >= 1)
+        return comes_up(key, chance) ? ALL_LANES : 0;
     uint32_t lanes = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        lanes |= (uint32_t)((double)(operator_hash(key + lane * varies) >> 11) < chance * 0x1p53)
-                 << lane;
+    for (unsigned lane = WARP_SIZE; lane-- > 0;)
+        lanes = 2 * lanes + comes_up(key + lane, chance);
     return lanes;
 }
 
@@ -49,6 +54,11 @@ static uint32_t count_trip(struct threads *threads, const struct guess *guess) {
 /* Later uses of the predicate must agree with this one. */
 static void settle(struct threads *threads, struct condition condition, uint32_t holds,
                    uint32_t lanes) {
+    if (holds == 0 || holds == ALL_LANES) {
+        registers_write(threads, condition.reg, (holds != 0) != condition.negated, 0, &no_doubt,
+                        lanes);
+        return;
+    }
     uint32_t each[WARP_SIZE];
     for (int lane = 0; lane < WARP_SIZE; lane++)
         each[lane] = (holds >> lane & 1) != condition.negated;
@@ -62,7 +72,7 @@ bool guess_condition(struct threads *threads, unsigned pc, struct condition cond
     const struct reg *reg = &threads->regs[condition.reg];
     uint32_t unknown = reg->unknown & among;
     *holds = registers_test(threads, condition, among) | unknown;
-    if (G_LIKELY(!unknown) || guess->choice == CHOICE_HOLDS)
+    if (guess->choice == CHOICE_HOLDS)
         return true;
     struct reg doubt = {0};
     reg_add_doubt(&doubt, reg, among);

@@ -7,9 +7,8 @@
 
 #include <inttypes.h>
 
-G_ALWAYS_INLINE static inline struct reg doubt_of(const struct threads *threads,
-                                                  const struct address_operand *operand,
-                                                  uint32_t lanes, struct reg doubt) {
+static struct reg doubt_of(const struct threads *threads, const struct address_operand *operand,
+                           uint32_t lanes, struct reg doubt) {
     reg_add_doubt(&doubt, &threads->regs[operand->low], lanes);
     reg_add_doubt(&doubt, &threads->regs[operand->high], lanes);
     reg_add_doubt(&doubt, &threads->regs[operand->uniform_low], lanes);
@@ -29,9 +28,24 @@ static int64_t offset_of(const struct address_operand *operand, uint64_t base, u
     return operand->wide ? (int64_t)(sum << 16) >> 16 : (int32_t)sum;
 }
 
+G_NO_INLINE static void add_up_each(const struct threads *threads,
+                                    const struct address_operand *operand, uint64_t base,
+                                    int64_t *restrict offsets) {
+    uint32_t room[2][WARP_SIZE];
+    const uint32_t *lows = registers_read(threads, operand->low, room[0]);
+    const uint32_t *highs = registers_read(threads, operand->high, room[1]);
+    if (operand->wide)
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            offsets[lane] = offset_of(operand, base, lows[lane], highs[lane]);
+    else
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            offsets[lane] = (int32_t)((uint32_t)base + lows[lane] * (uint32_t)operand->scale);
+}
+
 /* The array of the first of some lanes, and each lane's offset in it, taking unknowns as 0. */
-static void add_up(const struct threads *threads, const struct access *access, uint32_t lanes,
-                   struct location *location) {
+G_ALWAYS_INLINE static inline void add_up(const struct threads *threads,
+                                          const struct access *access, uint32_t lanes,
+                                          struct location *location) {
     const struct address_operand *operand = access->operand;
     const struct reg *low = &threads->regs[operand->low];
     const struct reg *high = &threads->regs[operand->high];
@@ -54,17 +68,8 @@ static void add_up(const struct threads *threads, const struct access *access, u
     offsets->scattered = reg_is_scattered(low) || !reg_is_uniform(high) || !reg_is_steady(low);
     offsets->base = offset_of(operand, base, low->base, high->base);
     offsets->stride = (int64_t)(int32_t)low->stride * operand->scale;
-    if (!offsets->scattered)
-        return;
-    uint32_t room[2][WARP_SIZE];
-    const uint32_t *lows = registers_read(threads, operand->low, room[0]);
-    const uint32_t *highs = registers_read(threads, operand->high, room[1]);
-    if (operand->wide)
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            offsets->each[lane] = offset_of(operand, base, lows[lane], highs[lane]);
-    else
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            offsets->each[lane] = (int32_t)((uint32_t)base + lows[lane] * (uint32_t)operand->scale);
+    if (offsets->scattered)
+        add_up_each(threads, operand, base, offsets->each);
 }
 
 static int64_t wrap(int64_t offset, int64_t size) {
@@ -146,24 +151,35 @@ static uint32_t wanted_traits(const struct program *program, const struct locati
     return traits;
 }
 
-bool locate(const struct walker *walker, const struct access *access, struct location *location,
-            GError **error) {
-    const struct threads *threads = walker->threads;
-    uint32_t lanes = walker->mask & access->operand->lanes;
-    lanes = lanes ? lanes : walker->mask;
-    struct reg doubt = doubt_of(threads, access->operand, lanes, (struct reg){0});
-    add_up(threads, access, lanes, location);
+G_NO_INLINE static bool settle_doubts(const struct threads *threads, const struct access *access,
+                                      struct location *location, GError **error) {
+    struct reg doubt = doubt_of(threads, access->operand, location->lanes, no_doubt);
     uint32_t wanted = wanted_traits(threads->program, location, doubt.traits);
-    if (G_UNLIKELY(wanted >= TRAIT_NO_GRID))
+    if (wanted >= TRAIT_NO_GRID)
         return guess_fail_missing(threads, access->operand->pc, wanted, "this address", error);
-    if (G_UNLIKELY(doubt.traits & TRAIT_DATA))
+    if (doubt.traits & TRAIT_DATA)
         guess_offsets(threads, access, doubt, location);
-    else if (G_UNLIKELY(location->array->index == ARRAY_UNKNOWN))
+    else if (location->array->index == ARRAY_UNKNOWN)
         return fail_at(error, access->place,
                        "this address, %#" PRIx64 ", lies in no buffer; is a 'ptr' out of place in "
                        "--args?",
-                       (uint64_t)lanes_at(&location->offsets, __builtin_ctz(lanes)));
-    if (location->array->space == SPACE_LOCAL)
+                       (uint64_t)lanes_at(&location->offsets, __builtin_ctz(location->lanes)));
+    return true;
+}
+
+bool locate(const struct walker *walker, const struct access *access, struct location *location,
+            GError **error) {
+    const struct threads *threads = walker->threads;
+    const struct address_operand *operand = access->operand;
+    const struct reg *regs = threads->regs;
+    uint32_t lanes = walker->mask & operand->lanes;
+    uint32_t unknown = regs[operand->low].unknown | regs[operand->high].unknown |
+                       regs[operand->uniform_low].unknown | regs[operand->uniform_high].unknown;
+    add_up(threads, access, lanes ? lanes : walker->mask, location);
+    if (G_UNLIKELY(unknown || location->array->index == ARRAY_UNKNOWN) &&
+        !settle_doubts(threads, access, location, error))
+        return false;
+    if (G_UNLIKELY(location->array->space == SPACE_LOCAL))
         interleave(threads, access->bytes, &location->offsets);
     return true;
 }
@@ -219,7 +235,7 @@ void locate_load(struct threads *threads, const struct step *step, uint32_t mask
     struct location location;
     add_up(threads, access, mask, &location);
     const struct array *array = location.array;
-    struct reg address = doubt_of(threads, access->operand, mask, (struct reg){0});
+    struct reg address = doubt_of(threads, access->operand, mask, no_doubt);
     bool found = !(address.traits & TRAIT_DATA) && (access->bytes >= WORD_BYTES || array->contents);
     int64_t first = lanes_at(&location.offsets, __builtin_ctz(mask));
     unsigned word = stack_word(threads->machine, first, step->mode);

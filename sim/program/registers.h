@@ -11,10 +11,14 @@ static inline bool reg_is_uniform(const struct reg *reg) {
     return !reg->stride && !reg_is_scattered(reg);
 }
 
-/* Whether the lanes of a strided register keep one sign and never wrap round. */
+/* Whether strided lanes keep one sign and never wrap round. */
+static inline bool stride_is_steady(uint32_t base, uint32_t stride) {
+    int64_t last = base + (int64_t)(int32_t)stride * (WARP_SIZE - 1);
+    return (last ^ base) >> 31 == 0;
+}
+
 static inline bool reg_is_steady(const struct reg *reg) {
-    int64_t last = reg->base + (int64_t)(int32_t)reg->stride * (WARP_SIZE - 1);
-    return (last ^ reg->base) >> 31 == 0;
+    return stride_is_steady(reg->base, reg->stride);
 }
 
 /* Adds to `doubt` what is unknown about a register in some lanes. */

@@ -15,11 +15,19 @@ struct doubts {
 
 static const struct doubts no_doubts;
 
-HOT uint64_t result_in_lane(enum step_kind kind, unsigned mode, const struct reg *const *in,
-                            uint32_t lane) {
-    return integer_result(kind, mode, in[0]->base + in[0]->stride * lane,
-                          in[1]->base + in[1]->stride * lane, in[2]->base + in[2]->stride * lane,
-                          in[3]->base + in[3]->stride * lane);
+/* The sources of an integer step, of which none is scattered. */
+struct strided {
+    uint32_t bases[INTEGER_SOURCES], strides[INTEGER_SOURCES];
+};
+
+HOT uint64_t result_in_lane(enum step_kind kind, unsigned mode, struct strided in, uint32_t lane) {
+    return integer_result(kind, mode, in.bases[0] + in.strides[0] * lane,
+                          in.bases[1] + in.strides[1] * lane, in.bases[2] + in.strides[2] * lane,
+                          in.bases[3] + in.strides[3] * lane);
+}
+
+HOT bool is_steady(struct strided in, int source) {
+    return stride_is_steady(in.bases[source], in.strides[source]);
 }
 
 HOT void write_result(struct threads *threads, const struct step *step, uint64_t result,
@@ -31,20 +39,38 @@ HOT void write_result(struct threads *threads, const struct step *step, uint64_t
 /* A sum or a multiple of strided values is strided in its low word. A result that is monotonic in
  * the lane is uniform if it is the same at both ends. Returns false if neither helps. */
 HOT bool run_strided(struct threads *threads, const struct step *step, enum step_kind kind,
-                     const struct reg *const *in, const struct doubts *doubts, uint32_t mask) {
+                     struct strided in, const struct doubts *doubts, uint32_t mask) {
     bool multiplies = kind == STEP_MULTIPLY || kind == STEP_MULTIPLY_SIGNED;
-    bool linear = kind == STEP_ADD || (multiplies && !(in[0]->stride && in[1]->stride));
-    if (!linear && !((kind == STEP_COMPARE || kind == STEP_SHIFT_RIGHT) && !in[2]->stride))
+    bool linear = kind == STEP_ADD || (multiplies && !(in.strides[0] && in.strides[1]));
+    if (!linear && !((kind == STEP_COMPARE || kind == STEP_SHIFT_RIGHT) && !in.strides[2]))
         return false;
     uint64_t first = result_in_lane(kind, step->mode, in, 0);
     if (step->high || !linear) {
         uint64_t change = first ^ result_in_lane(kind, step->mode, in, WARP_SIZE - 1);
-        if (change >> (linear || !step->low ? 32 : 0) || !reg_is_steady(in[0]) ||
-            !reg_is_steady(in[1]) || !reg_is_steady(in[2]) || !reg_is_steady(in[3]))
+        if (change >> (linear || !step->low ? 32 : 0) || !is_steady(in, 0) || !is_steady(in, 1) ||
+            !is_steady(in, 2) || !is_steady(in, 3))
             return false;
     }
     uint32_t stride = linear ? (uint32_t)(result_in_lane(kind, step->mode, in, 1) - first) : 0;
     write_result(threads, step, first, stride, doubts, mask);
+    return true;
+}
+
+/* Mostly only the first source has a stride, if any does, and telling the compiler so takes most of
+ * the work away. */
+HOT bool run_unscattered(struct threads *threads, const struct step *step, enum step_kind kind,
+                         const struct reg *const *in, const struct doubts *doubts, uint32_t mask) {
+    struct strided sources = {{in[0]->base, in[1]->base, in[2]->base, in[3]->base},
+                              {in[0]->stride}};
+    if (in[1]->stride | in[2]->stride | in[3]->stride) {
+        sources.strides[1] = in[1]->stride;
+        sources.strides[2] = in[2]->stride;
+        sources.strides[3] = in[3]->stride;
+        return run_strided(threads, step, kind, sources, doubts, mask);
+    }
+    if (in[0]->stride)
+        return run_strided(threads, step, kind, sources, doubts, mask);
+    write_result(threads, step, result_in_lane(kind, step->mode, sources, 0), 0, doubts, mask);
     return true;
 }
 
@@ -168,11 +194,8 @@ HOT bool run_integer(struct threads *threads, const struct step *step, enum step
     if (G_UNLIKELY(doubts == &no_doubts &&
                    in[0]->unknown | in[1]->unknown | in[2]->unknown | in[3]->unknown))
         return false;
-    bool scattered =
-        (in[0]->traits | in[1]->traits | in[2]->traits | in[3]->traits) & TRAIT_SCATTERED;
-    if (!scattered && !(in[0]->stride | in[1]->stride | in[2]->stride | in[3]->stride))
-        write_result(threads, step, result_in_lane(kind, step->mode, in, 0), 0, doubts, mask);
-    else if (scattered || !run_strided(threads, step, kind, in, doubts, mask))
+    if ((in[0]->traits | in[1]->traits | in[2]->traits | in[3]->traits) & TRAIT_SCATTERED ||
+        !run_unscattered(threads, step, kind, in, doubts, mask))
         run_lanes(threads, step, doubts, mask);
     return true;
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define HOT G_ALWAYS_INLINE static inline
+
 struct threads *threads_new(struct arena *arena, const struct program *program) {
     const struct machine *machine = program->machine;
     if (!machine)
@@ -74,7 +76,7 @@ static bool resume(struct threads *threads) {
     return group.waits;
 }
 
-static void gather(struct threads *threads) {
+G_NO_INLINE static void gather(struct threads *threads) {
     while (threads->machine->sites[threads->pc].members) {
         for (unsigned i = threads->group_count; i-- > 0;)
             if (threads->groups[i].pc == threads->pc)
@@ -87,12 +89,20 @@ static void gather(struct threads *threads) {
     }
 }
 
-G_NO_INLINE static bool decide_early(struct threads *threads, unsigned decider, GError **error) {
-    struct condition question = site_question(&threads->machine->sites[decider]);
-    return guess_condition(threads, decider, question, threads->active, &(uint32_t){0}, error);
+HOT bool decide(struct threads *threads, unsigned pc, struct condition condition, uint32_t *holds,
+                GError **error) {
+    if (G_UNLIKELY(threads->regs[condition.reg].unknown & threads->active))
+        return guess_condition(threads, pc, condition, threads->active, holds, error);
+    *holds = registers_test(threads, condition, threads->active);
+    return true;
 }
 
-static bool arrive(struct walker *walker, GError **error) {
+G_NO_INLINE static bool decide_early(struct threads *threads, unsigned decider, GError **error) {
+    struct condition question = site_question(&threads->machine->sites[decider]);
+    return decide(threads, decider, question, &(uint32_t){0}, error);
+}
+
+HOT bool arrive(struct walker *walker, GError **error) {
     struct threads *threads = walker->threads;
     if (G_UNLIKELY(threads->group_count > 0))
         gather(threads);
@@ -101,17 +111,17 @@ static bool arrive(struct walker *walker, GError **error) {
     walker->pc = threads->pc;
     if (G_UNLIKELY(site->decider) && !decide_early(threads, site->decider, error))
         return false;
-    if (site->guard.reg != REG_ONE &&
-        !guess_condition(threads, threads->pc, site->guard, mask, &mask, error))
+    if (site->guard.reg != REG_ONE && !decide(threads, threads->pc, site->guard, &mask, error))
         return false;
     if (mask != walker->mask) {
         walker->mask = mask;
-        walker->lanes = (unsigned)__builtin_popcount(mask);
+        walker->lanes = lanes_count(mask);
     }
     return true;
 }
 
-static bool jump_by_register(struct threads *threads, unsigned pc, uint32_t lanes, GError **error) {
+G_NO_INLINE static bool jump_by_register(struct threads *threads, unsigned pc, uint32_t lanes,
+                                         GError **error) {
     const struct site *site = &threads->machine->sites[pc];
     const struct reg *reg = &threads->regs[site->reg];
     if (reg->unknown & lanes && reg->traits >= TRAIT_NO_GRID)
@@ -133,7 +143,7 @@ static bool jump_by_register(struct threads *threads, unsigned pc, uint32_t lane
 static bool follow(struct threads *threads, unsigned pc, GError **error) {
     const struct site *site = &threads->machine->sites[pc];
     uint32_t taken = 0;
-    if (!guess_condition(threads, pc, site->condition, threads->active, &taken, error))
+    if (!decide(threads, pc, site->condition, &taken, error))
         return false;
     if (!taken)
         return true;
@@ -157,16 +167,37 @@ static bool follow(struct threads *threads, unsigned pc, GError **error) {
     return true;
 }
 
-bool threads_advance(struct walker *walker, GError **error) {
+G_NO_INLINE static bool move_with_care(struct walker *walker, const struct site *site,
+                                       GError **error) {
+    return (site->flow == FLOW_ON || follow(walker->threads, walker->pc, error)) &&
+           arrive(walker, error);
+}
+
+/* Most often the same lanes go on to the next instruction, and all execute it. */
+HOT bool move(struct walker *walker, const struct site *site, GError **error) {
     struct threads *threads = walker->threads;
-    const struct machine *machine = threads->machine;
-    const struct site *site = &machine->sites[walker->pc];
-    unsigned first_step = machine->sites[threads->pc].first_step;
-    if (first_step != site[1].first_step)
-        steps_run(threads, &machine->steps[first_step], &machine->steps[site[1].first_step]);
     threads->pc = walker->pc + 1;
     threads->jumped = false;
-    return (site->flow == FLOW_ON || follow(threads, walker->pc, error)) && arrive(walker, error);
+    if (site->flow != FLOW_ON || threads->group_count > 0 || site[1].decider ||
+        site[1].guard.reg != REG_ONE || walker->mask != threads->active)
+        return move_with_care(walker, site, error);
+    walker->pc++;
+    return true;
+}
+
+G_NO_INLINE static bool work_and_move(struct walker *walker, const struct site *site,
+                                      unsigned first_step, GError **error) {
+    const struct step *steps = walker->threads->machine->steps;
+    steps_run(walker->threads, &steps[first_step], &steps[site[1].first_step]);
+    return move(walker, site, error);
+}
+
+bool threads_advance(struct walker *walker, GError **error) {
+    const struct site *sites = walker->threads->machine->sites;
+    const struct site *site = &sites[walker->pc];
+    unsigned first_step = sites[walker->threads->pc].first_step;
+    return first_step == site[1].first_step ? move(walker, site, error)
+                                            : work_and_move(walker, site, first_step, error);
 }
 
 bool threads_start(struct walker *walker, GError **error) {

@@ -50,7 +50,8 @@ bool threads_advance(struct walker *walker, GError **error);
 /* A seed for this visit of this warp to an instruction. */
 uint64_t guess_key(const struct threads *threads, unsigned pc);
 
-/* The lanes of `among` in which a condition holds, guessing as its site says where unknown. */
+/* The lanes of `among` in which a condition holds. It is unknown in some, which get its site's
+ * guess. */
 bool guess_condition(struct threads *threads, unsigned pc, struct condition condition,
                      uint32_t among, uint32_t *holds, GError **error);
 
@@ -70,7 +71,8 @@ void collective_position(struct threads *threads, const struct step *step, uint3
 /* locate.c */
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error);
-void locate_load(struct threads *threads, const struct step *step, uint32_t mask, const struct reg *doubt);
+void locate_load(struct threads *threads, const struct step *step, uint32_t mask,
+                 const struct reg *doubt);
 void locate_store(struct threads *threads, const struct step *step, uint32_t mask,
                   struct reg doubt);
 void locate_spoil(struct threads *threads, const struct step *step, uint32_t mask);

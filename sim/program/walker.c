@@ -95,17 +95,21 @@ bool walker_steer(struct walker *walker, const struct program *program, GError *
         if (!steer_once(walker, program, error))
             return false;
     }
-    walker->lanes =
-        walker->mask == ALL_LANES ? WARP_SIZE : (unsigned)__builtin_popcount(walker->mask);
+    walker->lanes = lanes_count(walker->mask);
+    return true;
+}
+
+G_NO_INLINE static bool follow_and_leap(struct walker *walker, GError **error) {
+    unsigned pc = walker->pc;
+    if (!threads_advance(walker, error))
+        return false;
+    leap_if_due(walker, pc);
     return true;
 }
 
 bool walker_follow(struct walker *walker, const struct program *program, GError **error) {
-    unsigned pc = walker->pc;
-    if (!threads_advance(walker, error))
+    if (!(program->machine->leaping ? follow_and_leap : threads_advance)(walker, error))
         return false;
-    if (G_UNLIKELY(program->machine->leaping))
-        leap_if_due(walker, pc);
     return program->instructions[walker->pc].opcode != OP_SKIP ||
            walker_steer(walker, program, error);
 }
