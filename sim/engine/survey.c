@@ -311,7 +311,6 @@ bool survey_take(struct arena *arena, const struct workload *workload, struct su
         .workload = workload,
         .slice = slice_of(arena, program, is_cached),
         .coalescer = coalescer_new(arena),
-        .threads = threads_new(arena, program),
         .arrays = ARENA_NEW(arena, const struct array *, program->length),
         .error = error,
         .sms = workload->grid ? (int)MIN(workload->grid, workload->gpu->sms) : workload->gpu->sms,
@@ -324,6 +323,7 @@ bool survey_take(struct arena *arena, const struct workload *workload, struct su
     };
     if (surveyor.slice.kept == 0)
         return true;
+    surveyor.threads = threads_new(arena, &surveyor.slice.program);
     if (!walk_wave(&surveyor) || !measure_extents(&surveyor) || !walk_waves(&surveyor, arena))
         return false;
     conclude(&surveyor, survey);

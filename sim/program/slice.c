@@ -2,6 +2,24 @@
 
 #include "program/machine.h"
 
+#include <string.h>
+
+/* A copy of the machine, in which a loop makes one trip if more would change nothing that is kept. */
+static const struct machine *cut_idle_loops(struct arena *arena, const struct program *program,
+                                            bool (*keep)(const struct instruction *)) {
+    struct machine *machine = ARENA_NEW(arena, struct machine, 1);
+    struct site *sites = ARENA_NEW(arena, struct site, program->length + 1);
+    unsigned *kept_before = ARENA_NEW(arena, unsigned, program->length + 1);
+    *machine = *program->machine;
+    machine->sites = memcpy(sites, machine->sites, (program->length + 1) * sizeof *sites);
+    for (unsigned pc = 0; pc < program->length; pc++)
+        kept_before[pc + 1] = kept_before[pc] + keep(&program->instructions[pc]);
+    for (struct site *site = sites; site < sites + program->length; site++)
+        if (site->idle_until && kept_before[site->idle_until] == kept_before[site->target])
+            site->flow = FLOW_ON;
+    return machine;
+}
+
 /* Real code keeps its places, since its jumps name them. What is left out is passed over in runs.
  */
 static void skip_unwanted(struct slice *slice, struct instruction *code,
@@ -28,6 +46,7 @@ struct slice slice_of(struct arena *arena, const struct program *program,
     struct instruction *code = ARENA_NEW(arena, struct instruction, program->length);
     struct slice slice = {*program, ARENA_NEW(arena, unsigned, program->length), 0};
     if (program->machine) {
+        slice.program.machine = cut_idle_loops(arena, program, keep);
         skip_unwanted(&slice, code, keep);
         return slice;
     }

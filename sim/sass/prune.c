@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SET_WORDS = (REG_CONSTANTS + 63) / 64 };
+enum { SET_WORDS = (REG_CONSTANTS + 63) / 64, MOST_IDLE_INSTRUCTIONS = 4096 };
 
 struct set {
     uint64_t words[SET_WORDS];
@@ -120,6 +120,35 @@ static bool absorbs(struct step *step, const struct step *move) {
     return true;
 }
 
+static bool meets(const struct set *set, const struct set *other) {
+    uint64_t both = 0;
+    for (int i = 0; i < SET_WORDS; i++)
+        both |= set->words[i] & other->words[i];
+    return both;
+}
+
+/* The first place after a loop that every path from it reaches, and where nothing written on the
+ * way is live; or 0. The way may lead through the other parts of a loop that was unrolled. */
+static unsigned find_idle_end(const struct pruner *pruner, unsigned closer) {
+    const struct lowering *lowering = pruner->lowering;
+    unsigned start = lowering->sites[closer].target;
+    unsigned farthest = closer + 1;
+    struct set written = {0};
+    for (unsigned pc = start; pc < MIN(start + MOST_IDLE_INSTRUCTIONS, lowering->length); pc++) {
+        const struct site *site = &lowering->sites[pc];
+        if (site->flow != FLOW_ON && (site->flow != FLOW_JUMP || site->target < start))
+            return 0;
+        farthest = MAX(farthest, site->flow == FLOW_JUMP ? site->target : 0);
+        for (unsigned i = site->first_step; i < site[1].first_step; i++) {
+            add(&written, lowering->machine->steps[i].low);
+            add(&written, lowering->machine->steps[i].high);
+        }
+        if (pc + 1 >= farthest && !meets(&written, &pruner->live[pc + 1]))
+            return pc + 1;
+    }
+    return 0;
+}
+
 void prune_steps(struct lowering *lowering) {
     struct pruner pruner = {lowering, ARENA_NEW(lowering->arena, struct set, lowering->length + 1)};
     for (bool grew = true; grew;) {
@@ -143,6 +172,9 @@ void prune_steps(struct lowering *lowering) {
         }
     }
     lowering->machine->steps = steps;
+    for (unsigned pc = 0; pc < lowering->length; pc++)
+        if (lowering->sites[pc].flow == FLOW_JUMP && lowering->sites[pc].target <= pc)
+            lowering->sites[pc].idle_until = find_idle_end(&pruner, pc);
     if (!has(&pruner.at_targets, REG_STACK))
         lowering->machine->stack_words = 0;
 }
