@@ -182,6 +182,12 @@ static double shared_fraction(struct sharing sharing) {
     return sharing.by_sms > 0 ? 1 - sharing.by_gpu / sharing.by_sms : 0;
 }
 
+/* With no grid, the blocks of real code come round again, which is not to read an array twice. */
+static double distinct_share(const struct workload *workload) {
+    const struct machine *machine = workload->program->machine;
+    return machine && !workload->grid ? fmin((double)machine->period / ENDLESS_GRID, 1) : 1;
+}
+
 /* How much of each array the launch touches, from its first warp, its last, and some between. */
 static bool measure_extents(struct surveyor *surveyor) {
     const struct workload *workload = surveyor->workload;
@@ -207,7 +213,7 @@ static bool measure_extents(struct surveyor *surveyor) {
         struct array_use *use = &surveyor->uses[i];
         double requested = use->lines / samples * warps * LINE_BYTES;
         use->bytes = use->endless ? INFINITY : fmin(use->highest - use->lowest, requested);
-        use->fetches = requested * (1 - shared_fraction(use->sharing)) / use->bytes;
+        use->fetches = requested * distinct_share(workload) * (1 - shared_fraction(use->sharing)) / use->bytes;
     }
     return true;
 }
