@@ -182,7 +182,7 @@ void collective_run(struct threads *threads, const struct step *step, uint32_t m
         locate_load(threads, step, mask, doubt);
         break;
     case STEP_STORE:
-        locate_store(threads, step, mask, *doubt);
+        locate_store(threads, step, mask, doubt);
         break;
     case STEP_WATCH:
         run_watch(threads, step, mask);

@@ -7,13 +7,22 @@
 
 #include <inttypes.h>
 
-static struct reg doubt_of(const struct threads *threads, const struct address_operand *operand,
-                           uint32_t lanes, struct reg doubt) {
-    reg_add_doubt(&doubt, &threads->regs[operand->low], lanes);
-    reg_add_doubt(&doubt, &threads->regs[operand->high], lanes);
-    reg_add_doubt(&doubt, &threads->regs[operand->uniform_low], lanes);
-    reg_add_doubt(&doubt, &threads->regs[operand->uniform_high], lanes);
-    return doubt;
+#define HOT G_ALWAYS_INLINE static inline
+
+HOT bool is_known(const struct threads *threads, const struct address_operand *operand) {
+    const struct reg *regs = threads->regs;
+    return !(regs[operand->low].unknown | regs[operand->high].unknown |
+             regs[operand->uniform_low].unknown | regs[operand->uniform_high].unknown);
+}
+
+HOT void add_doubt(struct reg *doubt, const struct threads *threads,
+                   const struct address_operand *operand, uint32_t lanes) {
+    if (is_known(threads, operand))
+        return;
+    reg_add_doubt(doubt, &threads->regs[operand->low], lanes);
+    reg_add_doubt(doubt, &threads->regs[operand->high], lanes);
+    reg_add_doubt(doubt, &threads->regs[operand->uniform_low], lanes);
+    reg_add_doubt(doubt, &threads->regs[operand->uniform_high], lanes);
 }
 
 static const struct array *array_at(const struct program *program, uint64_t address) {
@@ -43,7 +52,7 @@ G_NO_INLINE static void add_up_each(const struct threads *threads,
 }
 
 /* The array of the first of some lanes, and each lane's offset in it, taking unknowns as 0. */
-G_ALWAYS_INLINE static inline void add_up(const struct threads *threads,
+HOT void add_up(const struct threads *threads,
                                           const struct access *access, uint32_t lanes,
                                           struct location *location) {
     const struct address_operand *operand = access->operand;
@@ -151,9 +160,10 @@ static uint32_t wanted_traits(const struct program *program, const struct locati
     return traits;
 }
 
-G_NO_INLINE static bool settle_doubts(const struct threads *threads, const struct access *access,
+static bool settle_doubts(const struct threads *threads, const struct access *access,
                                       struct location *location, GError **error) {
-    struct reg doubt = doubt_of(threads, access->operand, location->lanes, no_doubt);
+    struct reg doubt = {0};
+    add_doubt(&doubt, threads, access->operand, location->lanes);
     uint32_t wanted = wanted_traits(threads->program, location, doubt.traits);
     if (wanted >= TRAIT_NO_GRID)
         return guess_fail_missing(threads, access->operand->pc, wanted, "this address", error);
@@ -167,21 +177,22 @@ G_NO_INLINE static bool settle_doubts(const struct threads *threads, const struc
     return true;
 }
 
+G_NO_INLINE static bool finish_with_care(const struct threads *threads, const struct access *access,
+                                      struct location *location, GError **error) {
+    if (!settle_doubts(threads, access, location, error))
+        return false;
+    if (location->array->space == SPACE_LOCAL)
+        interleave(threads, access->bytes, &location->offsets);
+    return true;
+}
+
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error) {
     const struct threads *threads = walker->threads;
-    const struct address_operand *operand = access->operand;
-    const struct reg *regs = threads->regs;
-    uint32_t lanes = walker->mask & operand->lanes;
-    uint32_t unknown = regs[operand->low].unknown | regs[operand->high].unknown |
-                       regs[operand->uniform_low].unknown | regs[operand->uniform_high].unknown;
+    uint32_t lanes = walker->mask & access->operand->lanes;
     add_up(threads, access, lanes ? lanes : walker->mask, location);
-    if (G_UNLIKELY(unknown || location->array->index == ARRAY_UNKNOWN) &&
-        !settle_doubts(threads, access, location, error))
-        return false;
-    if (G_UNLIKELY(location->array->space == SPACE_LOCAL))
-        interleave(threads, access->bytes, &location->offsets);
-    return true;
+    return (is_known(threads, access->operand) && location->array->index != ARRAY_UNKNOWN && location->array->space != SPACE_LOCAL) ||
+           finish_with_care(threads, access, location, error);
 }
 
 /* The register that holds a word of the stack, or REG_ZERO if it is not kept. */
@@ -235,7 +246,8 @@ void locate_load(struct threads *threads, const struct step *step, uint32_t mask
     struct location location;
     add_up(threads, access, mask, &location);
     const struct array *array = location.array;
-    struct reg address = doubt_of(threads, access->operand, mask, no_doubt);
+    struct reg address = {0};
+    add_doubt(&address, threads, access->operand, mask);
     bool found = !(address.traits & TRAIT_DATA) && (access->bytes >= WORD_BYTES || array->contents);
     int64_t first = lanes_at(&location.offsets, __builtin_ctz(mask));
     unsigned word = stack_word(threads->machine, first, step->mode);
@@ -262,7 +274,7 @@ void locate_load(struct threads *threads, const struct step *step, uint32_t mask
 /* A store of less than a word leaves that word unknown. One to an unknown place stays within its
  * array, whose bounds the code does not give, so it spoils only the word where zeros put it. */
 void locate_store(struct threads *threads, const struct step *step, uint32_t mask,
-                  struct reg doubt) {
+                  const struct reg *of_guard) {
     const struct access *access = threads->program->instructions[step->pc].access;
     struct location location;
     add_up(threads, access, mask, &location);
@@ -270,7 +282,8 @@ void locate_store(struct threads *threads, const struct step *step, uint32_t mas
         return;
     struct reg data = {
         .traits = TRAIT_DATA | TRAIT_VARIES, .unknown = ALL_LANES, .reach = UNBOUNDED};
-    doubt = doubt_of(threads, access->operand, mask, doubt);
+    struct reg doubt = *of_guard;
+    add_doubt(&doubt, threads, access->operand, mask);
     reg_add_doubt(&doubt, &data, access->bytes < WORD_BYTES ? mask : 0);
     for (uint32_t lanes = 0; mask; mask &= ~lanes) {
         int lane = __builtin_ctz(mask);

@@ -140,18 +140,17 @@ static uint32_t undecided_lanes(const struct threads *threads, const struct step
     return outcomes[0] & outcomes[1];
 }
 
-/* What is unknown about whether a step is done. */
-static struct reg doubt_of_guard(const struct threads *threads, const struct step *step,
-                                 uint32_t mask) {
-    struct reg doubt = {0};
-    reg_add_doubt(&doubt, &threads->regs[step->guard.reg], mask);
-    doubt.reach = 0;
-    return doubt;
+/* Adds what is unknown about whether a step is done. */
+static void doubt_guard(struct reg *doubt, const struct threads *threads, const struct step *step,
+                        uint32_t mask) {
+    reg_add_doubt(doubt, &threads->regs[step->guard.reg], mask);
+    doubt->reach = 0;
 }
 
 static struct doubts doubts_of(const struct threads *threads, const struct step *step,
                                uint32_t mask) {
-    struct reg doubt = doubt_of_guard(threads, step, mask);
+    struct reg doubt = {0};
+    doubt_guard(&doubt, threads, step, mask);
     struct reaches reaches = {0};
     uint32_t matter[STEP_SOURCES];
     for (int i = 0; i < STEP_SOURCES; i++)
@@ -247,7 +246,8 @@ static void run_floating(struct threads *threads, const struct step *step, uint3
 /* Any step, whatever is unknown about it. */
 G_NO_INLINE static void run_with_doubts(struct threads *threads, const struct step *step,
                                         uint32_t mask) {
-    struct reg doubt = doubt_of_guard(threads, step, mask);
+    struct reg doubt = {0};
+    doubt_guard(&doubt, threads, step, mask);
     if (step->kind == STEP_MOVE) {
         registers_copy(threads, step->low, step->sources[0], &doubt, mask);
     } else if (step->kind >= STEP_UNKNOWN) {
@@ -298,6 +298,12 @@ HOT bool run_known(struct threads *threads, const struct step *step, uint32_t ma
         return run_move(threads, step, mask);
     case STEP_POSITION:
         collective_position(threads, step, mask, &no_doubt);
+        return true;
+    case STEP_LOAD:
+        locate_load(threads, step, mask, &no_doubt);
+        return true;
+    case STEP_STORE:
+        locate_store(threads, step, mask, &no_doubt);
         return true;
     default:
         return false;
