@@ -20,14 +20,14 @@ static inline uint64_t compare_words(unsigned mode, uint32_t a, uint32_t b, uint
                    less - greater);
 }
 
+/* In two halves, since the count may be 64. It has no branch, so that lanes can go in vectors. */
 static inline uint64_t shift_pair(bool left, unsigned mode, uint64_t pair, uint32_t count) {
-    uint32_t width = mode & SHIFT_WIDE ? 64 : 32;
-    count = mode & SHIFT_WRAPS ? count % width : MIN(count, width);
-    if (!left && mode & MODE_SIGNED)
-        return (uint64_t)((int64_t)pair >> MIN(count, 63));
-    if (count == 64)
-        return 0;
-    return left ? pair << count : pair >> count;
+    uint32_t width = 32 + 32 * (mode / SHIFT_WIDE & 1);
+    count = MIN(count & (-(~mode & SHIFT_WRAPS) | (width - 1)), width);
+    if (left)
+        return pair << count / 2 << (count - count / 2);
+    uint64_t sign = -(pair >> 63 & mode / MODE_SIGNED);
+    return (pair ^ sign) >> count / 2 >> (count - count / 2) ^ sign;
 }
 
 static inline uint32_t choose_bits(uint32_t by, uint32_t set, uint32_t clear) {

@@ -10,6 +10,11 @@ static uint32_t coordinate_of(uint64_t index, const uint32_t *sizes, unsigned ax
 
 /* For a warp that spans rows of its block. */
 static void count_threads(uint32_t first, const uint32_t *sizes, unsigned axis, uint32_t *each) {
+    if (axis == 0 && WARP_SIZE % sizes[0] == 0) {
+        for (uint32_t lane = 0, last = sizes[0] - 1; lane < WARP_SIZE; lane++)
+            each[lane] = lane & last;
+        return;
+    }
     for (uint32_t lane = 0; lane < WARP_SIZE;) {
         uint32_t column = coordinate_of(first + lane, sizes, 0);
         uint32_t row_end = MIN(lane + sizes[0] - column, WARP_SIZE);

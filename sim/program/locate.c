@@ -25,9 +25,9 @@ HOT void add_doubt(struct reg *doubt, const struct threads *threads,
     reg_add_doubt(doubt, &threads->regs[operand->uniform_high], lanes);
 }
 
-static const struct array *array_at(const struct program *program, uint64_t address) {
+static uint64_t array_index_at(const struct program *program, uint64_t address) {
     uint64_t index = (address + (UINT64_C(1) << (ARRAY_SHIFT - 1))) >> ARRAY_SHIFT;
-    return program->arrays[index < program->array_count ? index : ARRAY_UNKNOWN];
+    return index < program->array_count ? index : ARRAY_UNKNOWN;
 }
 
 /* Offsets are kept to 48 bits, so that no sum of them overflows. */
@@ -42,19 +42,24 @@ G_NO_INLINE static void add_up_each(const struct threads *threads,
                                     int64_t *restrict offsets) {
     uint32_t room[2][WARP_SIZE];
     const uint32_t *lows = registers_read(threads, operand->low, room[0]);
-    const uint32_t *highs = registers_read(threads, operand->high, room[1]);
-    if (operand->wide)
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            offsets[lane] = offset_of(operand, base, lows[lane], highs[lane]);
-    else
+    const struct reg *high = &threads->regs[operand->high];
+    if (!operand->wide) {
         for (int lane = 0; lane < WARP_SIZE; lane++)
             offsets[lane] = (int32_t)((uint32_t)base + lows[lane] * (uint32_t)operand->scale);
+    } else if (reg_is_uniform(high) && operand->scale == 1) {
+        int64_t start = offset_of(operand, base, 0, high->base);
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            offsets[lane] = start + lows[lane];
+    } else {
+        const uint32_t *highs = registers_read(threads, operand->high, room[1]);
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            offsets[lane] = offset_of(operand, base, lows[lane], highs[lane]);
+    }
 }
 
 /* The array of the first of some lanes, and each lane's offset in it, taking unknowns as 0. */
-HOT void add_up(const struct threads *threads,
-                                          const struct access *access, uint32_t lanes,
-                                          struct location *location) {
+HOT void add_up(const struct threads *threads, const struct access *access, uint32_t lanes,
+                struct location *location) {
     const struct address_operand *operand = access->operand;
     const struct reg *low = &threads->regs[operand->low];
     const struct reg *high = &threads->regs[operand->high];
@@ -67,12 +72,13 @@ HOT void add_up(const struct threads *threads,
     location->array = access->array;
     if (operand->wide) {
         int lane = __builtin_ctz(lanes);
-        location->array = array_at(threads->program,
-                                   base + pair_of(registers_lane(threads, operand->low, lane),
-                                                  registers_lane(threads, operand->high, lane)));
-        if (G_UNLIKELY(location->array->space != SPACE_GLOBAL) && operand->global)
-            location->array = threads->program->arrays[ARRAY_UNKNOWN];
-        base -= (uint64_t)location->array->index << ARRAY_SHIFT;
+        uint64_t index = array_index_at(
+            threads->program, base + pair_of(registers_lane(threads, operand->low, lane),
+                                             registers_lane(threads, operand->high, lane)));
+        if (G_UNLIKELY(threads->program->arrays[index]->space != SPACE_GLOBAL) && operand->global)
+            index = ARRAY_UNKNOWN;
+        location->array = threads->program->arrays[index];
+        base -= index << ARRAY_SHIFT;
     }
     offsets->scattered = reg_is_scattered(low) || !reg_is_uniform(high) || !reg_is_steady(low);
     offsets->base = offset_of(operand, base, low->base, high->base);
@@ -153,15 +159,15 @@ static uint32_t wanted_traits(const struct program *program, const struct locati
                               uint32_t traits) {
     uint64_t start = (uint64_t)location->array->index << ARRAY_SHIFT;
     traits &= ~location->array->missing_trait;
-    for (uint32_t rest = location->lanes; rest && traits >= TRAIT_NO_GRID; rest &= rest - 1)
-        traits &=
-            ~array_at(program, start + (uint64_t)lanes_at(&location->offsets, __builtin_ctz(rest)))
-                 ->missing_trait;
+    for (uint32_t rest = location->lanes; rest && traits >= TRAIT_NO_GRID; rest &= rest - 1) {
+        uint64_t address = start + (uint64_t)lanes_at(&location->offsets, __builtin_ctz(rest));
+        traits &= ~program->arrays[array_index_at(program, address)]->missing_trait;
+    }
     return traits;
 }
 
 static bool settle_doubts(const struct threads *threads, const struct access *access,
-                                      struct location *location, GError **error) {
+                          struct location *location, GError **error) {
     struct reg doubt = {0};
     add_doubt(&doubt, threads, access->operand, location->lanes);
     uint32_t wanted = wanted_traits(threads->program, location, doubt.traits);
@@ -178,7 +184,7 @@ static bool settle_doubts(const struct threads *threads, const struct access *ac
 }
 
 G_NO_INLINE static bool finish_with_care(const struct threads *threads, const struct access *access,
-                                      struct location *location, GError **error) {
+                                         struct location *location, GError **error) {
     if (!settle_doubts(threads, access, location, error))
         return false;
     if (location->array->space == SPACE_LOCAL)
@@ -191,7 +197,8 @@ bool locate(const struct walker *walker, const struct access *access, struct loc
     const struct threads *threads = walker->threads;
     uint32_t lanes = walker->mask & access->operand->lanes;
     add_up(threads, access, lanes ? lanes : walker->mask, location);
-    return (is_known(threads, access->operand) && location->array->index != ARRAY_UNKNOWN && location->array->space != SPACE_LOCAL) ||
+    return (is_known(threads, access->operand) && location->array->index != ARRAY_UNKNOWN &&
+            location->array->space != SPACE_LOCAL) ||
            finish_with_care(threads, access, location, error);
 }
 

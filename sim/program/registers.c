@@ -1,5 +1,7 @@
 #include "program/registers.h"
 
+#include "program/arithmetic.h"
+
 #include <string.h>
 
 /* clang-format off */
@@ -11,7 +13,7 @@ static const uint32_t lane_bits[WARP_SIZE] = {
 }; /* a table, since not every processor can shift each lane of a vector by its own count */
 /* clang-format on */
 
-static void spread(uint32_t value, uint32_t stride, uint32_t *each) {
+static inline void spread(uint32_t value, uint32_t stride, uint32_t *each) {
     for (int lane = 0; lane < WARP_SIZE; lane++, value += stride)
         each[lane] = value;
 }
@@ -19,11 +21,14 @@ static void spread(uint32_t value, uint32_t stride, uint32_t *each) {
 const uint32_t *registers_read(const struct threads *threads, unsigned index, uint32_t *room) {
     static const uint32_t zeros[WARP_SIZE];
     const struct reg *reg = &threads->regs[index];
-    if (index == REG_ZERO)
-        return zeros;
     if (reg_is_scattered(reg))
         return threads->each[index];
-    spread(reg->base, reg->stride, room);
+    if (reg->stride)
+        spread(reg->base, reg->stride, room);
+    else if (reg->base)
+        spread(reg->base, 0, room);
+    else
+        return zeros;
     return room;
 }
 
@@ -62,28 +67,42 @@ static void layer_doubt(struct reg *reg, const struct reg *doubt, uint32_t mask,
     reg_add_doubt(reg, &old, live & ~mask);
 }
 
+static void store_lanes(struct threads *threads, unsigned index, const uint32_t *each) {
+    struct reg *reg = &threads->regs[index];
+    reg->base = each[0];
+    reg->stride = each[1] - each[0];
+    if (is_strided(each))
+        return;
+    reg->traits |= TRAIT_SCATTERED;
+    if (each != threads->each[index])
+        memcpy(threads->each[index], each, sizeof *threads->each);
+}
+
+static void choose_lanes(uint32_t mask, const uint32_t *set, const uint32_t *clear,
+                         uint32_t *restrict chosen) {
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        chosen[lane] =
+            choose_bits(-(uint32_t)((mask & lane_bits[lane]) != 0), set[lane], clear[lane]);
+}
+
+G_NO_INLINE static void merge_lanes(struct threads *threads, unsigned index, const uint32_t *each,
+                                    const struct reg *doubt, uint32_t mask) {
+    uint32_t room[WARP_SIZE];
+    uint32_t merged[WARP_SIZE];
+    choose_lanes(mask, each, registers_read(threads, index, room), merged);
+    layer_doubt(&threads->regs[index], doubt, mask, threads->live);
+    store_lanes(threads, index, merged);
+}
+
 void registers_write_each(struct threads *threads, unsigned index, const uint32_t *each,
                           const struct reg *doubt, uint32_t mask) {
     if (index == REG_ZERO)
         return;
-    struct reg *reg = &threads->regs[index];
-    uint32_t merged[WARP_SIZE];
     if (registers_replace(threads, index, mask)) {
-        memcpy(merged, each, sizeof merged);
-        *reg = *doubt;
+        threads->regs[index] = *doubt;
+        store_lanes(threads, index, each);
     } else {
-        uint32_t room[WARP_SIZE];
-        const uint32_t *old = registers_read(threads, index, room);
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            merged[lane] =
-                old[lane] ^ ((old[lane] ^ each[lane]) & -(uint32_t)((mask & lane_bits[lane]) != 0));
-        layer_doubt(reg, doubt, mask, threads->live);
-    }
-    reg->base = merged[0];
-    reg->stride = merged[1] - merged[0];
-    if (!is_strided(merged)) {
-        reg->traits |= TRAIT_SCATTERED;
-        memcpy(threads->each[index], merged, sizeof merged);
+        merge_lanes(threads, index, each, doubt, mask);
     }
 }
 
@@ -94,6 +113,12 @@ void registers_merge(struct threads *threads, unsigned index, uint32_t base, uin
     registers_write_each(threads, index, each, doubt, mask);
 }
 
+G_NO_INLINE static void copy_lanes(struct threads *threads, unsigned to, unsigned from,
+                                   struct reg doubt, uint32_t mask) {
+    uint32_t room[WARP_SIZE];
+    registers_write_each(threads, to, registers_read(threads, from, room), &doubt, mask);
+}
+
 void registers_copy(struct threads *threads, unsigned to, unsigned from, const struct reg *doubt,
                     uint32_t mask) {
     const struct reg *source = &threads->regs[from];
@@ -101,8 +126,8 @@ void registers_copy(struct threads *threads, unsigned to, unsigned from, const s
     reg_add_doubt(&both, source, mask);
     reg_widen_doubt(&both, mask);
     both.traits |= source->traits & TRAIT_UNTYPED;
-    if (reg_is_scattered(source))
-        registers_write_each(threads, to, threads->each[from], &both, mask);
+    if (reg_is_scattered(source) || !registers_replace(threads, to, mask))
+        copy_lanes(threads, to, from, both, mask);
     else
         registers_write(threads, to, source->base, source->stride, &both, mask);
 }

@@ -1,17 +1,8 @@
 /* Carries out steps for a warp: once where the sources are uniform, for the lanes at each end
  * where that settles the rest, and otherwise lane by lane. */
-#include "program/arithmetic.h"
+#include "program/step.h"
+
 #include "program/reach.h"
-#include "program/registers.h"
-
-#define HOT G_ALWAYS_INLINE static inline
-
-enum { INTEGER_SOURCES = 4 };
-
-/* What is unknown about the two words of a result. */
-struct doubts {
-    struct reg low, high;
-};
 
 static const struct doubts no_doubts;
 
@@ -28,12 +19,6 @@ HOT uint64_t result_in_lane(enum step_kind kind, unsigned mode, struct strided i
 
 HOT bool is_steady(struct strided in, int source) {
     return stride_is_steady(in.bases[source], in.strides[source]);
-}
-
-HOT void write_result(struct threads *threads, const struct step *step, uint64_t result,
-                      uint32_t stride, const struct doubts *doubts, uint32_t mask) {
-    registers_write(threads, step->high, (uint32_t)(result >> 32), 0, &doubts->high, mask);
-    registers_write(threads, step->low, (uint32_t)result, stride, &doubts->low, mask);
 }
 
 /* A sum or a multiple of strided values is strided in its low word. A result that is monotonic in
@@ -72,57 +57,6 @@ HOT bool run_unscattered(struct threads *threads, const struct step *step, enum 
         return run_strided(threads, step, kind, sources, doubts, mask);
     write_result(threads, step, result_in_lane(kind, step->mode, sources, 0), 0, doubts, mask);
     return true;
-}
-
-HOT void fill_lanes(const struct step *step, enum step_kind kind, const uint32_t *const *in,
-                    uint32_t *restrict low, uint32_t *restrict high) {
-    const uint32_t *a = in[0];
-    const uint32_t *b = in[1];
-    const uint32_t *c = in[2];
-    const uint32_t *d = in[3];
-    unsigned mode = step->mode;
-    if (step->low)
-        for (int i = 0; i < WARP_SIZE; i++)
-            low[i] = (uint32_t)integer_result(kind, mode, a[i], b[i], c[i], d[i]);
-    if (step->high)
-        for (int i = 0; i < WARP_SIZE; i++)
-            high[i] = (uint32_t)(integer_result(kind, mode, a[i], b[i], c[i], d[i]) >> 32);
-}
-
-/* The kinds that are worth a copy of their loops, without the switch. */
-#define COMMON_KINDS(CASE)                                                                         \
-    CASE(STEP_ADD)                                                                                 \
-    CASE(STEP_MULTIPLY)                                                                            \
-    CASE(STEP_MULTIPLY_SIGNED)                                                                     \
-    CASE(STEP_COMPARE)                                                                             \
-    CASE(STEP_SHIFT_RIGHT)                                                                         \
-    CASE(STEP_SHIFT_LEFT)                                                                          \
-    CASE(STEP_LOGIC)                                                                               \
-    CASE(STEP_DECIDE)                                                                              \
-    CASE(STEP_SELECT)
-
-#define FILL_LANES(kind)                                                                           \
-    case kind:                                                                                     \
-        fill_lanes(step, kind, in, low, high);                                                     \
-        break;
-
-G_NO_INLINE static void run_lanes(struct threads *threads, const struct step *step,
-                                  const struct doubts *doubts, uint32_t mask) {
-    uint32_t room[INTEGER_SOURCES][WARP_SIZE];
-    uint32_t low[WARP_SIZE];
-    uint32_t high[WARP_SIZE];
-    const uint32_t *in[INTEGER_SOURCES];
-    for (int i = 0; i < INTEGER_SOURCES; i++)
-        in[i] = registers_read(threads, step->sources[i], room[i]);
-    switch (step->kind) {
-        COMMON_KINDS(FILL_LANES)
-    default:
-        fill_lanes(step, step->kind, in, low, high);
-    }
-    if (step->high)
-        registers_write_each(threads, step->high, high, &doubts->high, mask);
-    if (step->low)
-        registers_write_each(threads, step->low, low, &doubts->low, mask);
 }
 
 /* The lanes whose decision the unknown predicates could change: false and unknown is false. */
@@ -195,7 +129,7 @@ HOT bool run_integer(struct threads *threads, const struct step *step, enum step
         return false;
     if ((in[0]->traits | in[1]->traits | in[2]->traits | in[3]->traits) & TRAIT_SCATTERED ||
         !run_unscattered(threads, step, kind, in, doubts, mask))
-        run_lanes(threads, step, doubts, mask);
+        step_run_each(threads, step, doubts, mask);
     return true;
 }
 

@@ -211,7 +211,7 @@ bool threads_start(struct walker *walker, GError **error) {
         threads->regs[machine_first_stack_word(machine) - 1 - i].base = 0;
     for (unsigned i = 0; i < machine->stack_words; i++)
         threads->regs[machine_first_stack_word(machine) + i] = (struct reg){0};
-    memset(threads->has_written, 0, sizeof threads->has_written);
+    memset(threads->has_written, 0, threads->program->array_count);
     walker->mask = walker->lanes = 0;
     return arrive(walker, error);
 }
