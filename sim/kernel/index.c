@@ -58,6 +58,19 @@ static const struct term *coordinate(struct terms *terms, const struct term *lin
                        term_constant(terms, width), NOWHERE);
 }
 
+/* Where no warp spans two rows, only the warp need be divided, and the lanes stay linear. */
+static const struct term *thread_coordinate(struct terms *terms, const struct term *tid, int width,
+                                            bool y) {
+    const struct term *lane = term_leaf(terms, TERM_LANE, 0);
+    const struct term *warp = term_leaf(terms, TERM_WARP, 0);
+    if (width % WARP_SIZE)
+        return coordinate(terms, tid, width, y);
+    if (width == WARP_SIZE)
+        return y ? warp : lane;
+    const struct term *of_warp = coordinate(terms, warp, width / WARP_SIZE, y);
+    return y ? of_warp : term_scale_add(terms, of_warp, WARP_SIZE, lane, NOWHERE);
+}
+
 static const struct term *builtin_term(struct lowering *lowering, enum builtin builtin) {
     struct terms *terms = lowering->terms;
     const struct kernel_target *target = lowering->target;
@@ -66,14 +79,8 @@ static const struct term *builtin_term(struct lowering *lowering, enum builtin b
     const struct term *block = term_leaf(terms, TERM_BLOCK, 0);
     const struct term *tid = term_scale_add(terms, warp, WARP_SIZE, lane, NOWHERE);
     int row = target->threads_x == target->threads ? 0 : target->threads_x;
-    if ((builtin == TID_X || builtin == TID_Y) && row % WARP_SIZE == 0) {
-        /* No warp spans two rows, so only the warp need be divided. */
-        const struct term *of_warp = coordinate(terms, warp, row / WARP_SIZE, builtin == TID_Y);
-        return builtin == TID_Y ? of_warp
-                                : term_scale_add(terms, of_warp, WARP_SIZE, lane, NOWHERE);
-    }
     if (builtin == TID_X || builtin == TID_Y)
-        return coordinate(terms, tid, row, builtin == TID_Y);
+        return thread_coordinate(terms, tid, row, builtin == TID_Y);
     if (builtin == BID_X || builtin == BID_Y)
         return coordinate(terms, block, target->grid_x, builtin == BID_Y);
     if (builtin == GID)

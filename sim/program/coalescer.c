@@ -75,7 +75,8 @@ static uint64_t layout_hash(const int64_t *offsets, int64_t first) {
 }
 
 HOT bool same_pattern(struct pattern a, struct pattern b) {
-    return a.details == b.details && a.layout == b.layout && a.thread == b.thread;
+    return G_LIKELY(a.details == b.details) && G_LIKELY(a.layout == b.layout) &&
+           a.thread == b.thread;
 }
 
 /* The pattern's entry, whose footprint the caller must measure if it is `fresh`. */
@@ -113,15 +114,23 @@ HOT unsigned alignment_of(const struct array *array, int64_t offset) {
     return (unsigned)(offset & (array->space == SPACE_SHARED ? WORD_BYTES - 1 : LINE_BYTES - 1));
 }
 
+/* A location in few enough words to stay in registers. */
+struct outline {
+    const struct array *array;
+    uint32_t lanes;
+    bool scattered;
+    int64_t start; /* of one lane, with the access's constant and without its thread term */
+    uint64_t layout;
+};
+
 HOT struct pattern pattern_of(const struct walker *walker, const struct access *access,
-                              const struct location *location, int64_t start, uint64_t layout) {
+                              struct outline outline) {
     unsigned warp = access->address.thread ? walker->position.warp : 0;
-    unsigned shape = warp << 16 | (unsigned)access->bytes << 10 |
-                     (unsigned)location->offsets.scattered << 9 |
-                     (unsigned)(location->array->space == SPACE_SHARED) << 8 |
-                     alignment_of(location->array, start);
-    return (struct pattern){access->address.thread, layout,
-                            (uint64_t)location->lanes << 32 | shape};
+    unsigned shape = warp << 16 | (unsigned)access->bytes << 10 | (unsigned)outline.scattered << 9 |
+                     (unsigned)(outline.array->space == SPACE_SHARED) << 8 |
+                     alignment_of(outline.array, outline.start);
+    return (struct pattern){access->address.thread, outline.layout,
+                            (uint64_t)outline.lanes << 32 | shape};
 }
 
 G_NO_INLINE static bool fail_outside(const struct walker *walker, const struct access *access,
@@ -150,62 +159,62 @@ HOT bool check_bounds(const struct walker *walker, const struct access *access, 
            fail_outside(walker, access, lowest < 0 ? lowest : highest, error);
 }
 
-HOT bool finish(const struct walker *walker, const struct access *access,
-                const struct location *location, int64_t start, const struct footprint *footprint,
-                struct request *request, GError **error) {
-    const struct array *array = location->array;
-    *request =
-        (struct request){footprint, array_first_line(array) + (uint64_t)(start >> LINE_SHIFT),
-                         array, location->drawn};
-    return array->space != SPACE_SHARED ||
-           check_bounds(walker, access, start & -WORD_BYTES, request, error);
+HOT bool finish(const struct walker *walker, const struct access *access, struct outline outline,
+                const struct footprint *footprint, struct request *request, GError **error) {
+    uint64_t first_line = array_first_line(outline.array) + (uint64_t)(outline.start >> LINE_SHIFT);
+    *request = (struct request){footprint, first_line, outline.array};
+    return outline.array->space != SPACE_SHARED ||
+           check_bounds(walker, access, outline.start & -WORD_BYTES, request, error);
 }
 
-G_NO_INLINE static bool request_unfamiliar(struct coalescer *coalescer, const struct walker *walker,
-                                           const struct access *access, struct location *location,
-                                           struct request *request, GError **error) {
-    if (location->drawn)
-        return measure(walker, access, location, access->address.constant, &coalescer->drawn,
-                       error) &&
-               finish(walker, access, location, 0, &coalescer->drawn, request, error);
+G_NO_INLINE static bool request_located(struct coalescer *coalescer, const struct walker *walker,
+                                        const struct access *access, struct location *location,
+                                        struct request *request, GError **error) {
     const struct lanes *offsets = &location->offsets;
+    struct outline outline = {location->array, location->lanes, offsets->scattered};
+    if (location->drawn) {
+        bool ok =
+            measure(walker, access, location, access->address.constant, &coalescer->drawn, error) &&
+            finish(walker, access, outline, &coalescer->drawn, request, error);
+        request->drawn = true;
+        return ok;
+    }
     int64_t first =
         offsets->scattered ? offsets->each[__builtin_ctz(location->lanes)] : offsets->base;
-    int64_t start = 0;
     int64_t shift = 0;
-    if (__builtin_add_overflow(first, access->address.constant, &start) ||
-        __builtin_sub_overflow(alignment_of(location->array, start), first, &shift))
+    if (__builtin_add_overflow(first, access->address.constant, &outline.start) ||
+        __builtin_sub_overflow(alignment_of(outline.array, outline.start), first, &shift))
         return overflows(access, error);
-    uint64_t layout =
+    outline.layout =
         offsets->scattered ? layout_hash(offsets->each, first) : (uint64_t)offsets->stride;
     bool fresh = false;
-    struct remembered *known =
-        claim(coalescer, pattern_of(walker, access, location, start, layout), &fresh);
+    struct remembered *known = claim(coalescer, pattern_of(walker, access, outline), &fresh);
     *recent_of(coalescer, walker, access) = known;
     return (!fresh || measure(walker, access, location, shift, &known->footprint, error)) &&
-           finish(walker, access, location, start, &known->footprint, request, error);
+           finish(walker, access, outline, &known->footprint, request, error);
 }
 
-HOT bool request_at(struct coalescer *coalescer, const struct walker *walker,
-                    const struct access *access, struct location *location, struct request *request,
-                    GError **error) {
+/* The footprint that this warp's access had last time, or NULL if its pattern has changed. */
+HOT const struct footprint *recall(struct coalescer *coalescer, const struct walker *walker,
+                                   const struct access *access, struct outline outline) {
     const struct remembered *recent = *recent_of(coalescer, walker, access);
-    const struct lanes *offsets = &location->offsets;
-    int64_t start = 0;
-    if (G_UNLIKELY(offsets->scattered || location->drawn || !recent ||
-                   __builtin_add_overflow(offsets->base, access->address.constant, &start) ||
-                   !same_pattern(recent->pattern, pattern_of(walker, access, location, start,
-                                                             (uint64_t)offsets->stride))))
-        return request_unfamiliar(coalescer, walker, access, location, request, error);
-    return finish(walker, access, location, start, &recent->footprint, request, error);
+    return recent && same_pattern(recent->pattern, pattern_of(walker, access, outline))
+               ? &recent->footprint
+               : NULL;
 }
 
 G_NO_INLINE static bool request_real(struct coalescer *coalescer, const struct walker *walker,
                                      const struct access *access, struct request *request,
                                      GError **error) {
     struct location location;
-    return locate(walker, access, &location, error) &&
-           request_at(coalescer, walker, access, &location, request, error);
+    if (!locate(walker, access, &location, error))
+        return false;
+    struct outline outline = {location.array, location.lanes, false, location.offsets.base,
+                              (uint64_t)location.offsets.stride};
+    const struct footprint *footprint =
+        location.offsets.scattered ? NULL : recall(coalescer, walker, access, outline);
+    return footprint ? finish(walker, access, outline, footprint, request, error)
+                     : request_located(coalescer, walker, access, &location, request, error);
 }
 
 /* In the kernel language, a location holds only the moving part of the address. */
@@ -214,19 +223,36 @@ G_NO_INLINE static bool request_indexed(struct coalescer *coalescer, const struc
                                         GError **error) {
     const struct term *moving = access->address.moving;
     struct location location;
-    if (!moving)
-        lanes_set_uniform(&location.offsets, 0);
-    else if (!uniform_stride(moving, &walker->position, &location.offsets) &&
-             !lanes_evaluate(moving, &walker->position, walker->mask, &location.offsets, error))
-        return false;
     location.array = access->array;
     location.lanes = walker->mask;
     location.drawn = moving && moving->reads & READS_RANDOM;
-    return request_at(coalescer, walker, access, &location, request, error);
+    lanes_set_uniform(&location.offsets, 0);
+    return (!moving ||
+            lanes_evaluate(moving, &walker->position, walker->mask, &location.offsets, error)) &&
+           request_located(coalescer, walker, access, &location, request, error);
+}
+
+/* The quick way. No draw is linear, since each lane makes its own. */
+G_NO_INLINE static bool request_linear(struct coalescer *coalescer, const struct walker *walker,
+                                       const struct access *access, struct request *request,
+                                       GError **error) {
+    static const struct linear zero;
+    const struct address *address = &access->address;
+    const struct linear *linear = address->moving ? address->moving->linear : &zero;
+    struct uniform moving = uniform_of_linear(linear, &walker->position);
+    struct outline outline = {access->array, walker->mask};
+    if (G_UNLIKELY(!moving.found ||
+                   __builtin_add_overflow(moving.value, address->constant, &outline.start)))
+        return request_indexed(coalescer, walker, access, request, error);
+    outline.layout = (uint64_t)linear->per_lane;
+    const struct footprint *footprint = recall(coalescer, walker, access, outline);
+    return footprint ? finish(walker, access, outline, footprint, request, error)
+                     : request_indexed(coalescer, walker, access, request, error);
 }
 
 bool coalescer_request(struct coalescer *coalescer, const struct walker *walker,
                        const struct access *access, struct request *request, GError **error) {
-    return (access->operand ? request_real : request_indexed)(coalescer, walker, access, request,
-                                                              error);
+    if (access->operand)
+        return request_real(coalescer, walker, access, request, error);
+    return request_linear(coalescer, walker, access, request, error);
 }

@@ -137,8 +137,12 @@ G_NO_INLINE static bool evaluate_tree(const struct term *term, const struct warp
 
 bool lanes_evaluate(const struct term *term, const struct warp_position *position, uint32_t mask,
                     struct lanes *lanes, GError **error) {
-    return uniform_stride(term, position, lanes) ||
-           evaluate_tree(term, position, mask, lanes, error);
+    struct uniform first = uniform_of_linear(term->linear, position);
+    if (!first.found)
+        return evaluate_tree(term, position, mask, lanes, error);
+    lanes_set_uniform(lanes, first.value);
+    lanes->stride = term->linear->per_lane;
+    return true;
 }
 
 bool lanes_test(const struct term *term, const struct warp_position *position, uint32_t mask,

@@ -190,8 +190,8 @@ struct site {
     unsigned decider; /* a later site whose guess these steps need already; 0 for none */
     int offset;
     unsigned target;
-    unsigned idle_until; /* if it closes a loop: where the number of trips has ceased to matter to any
-                            address or branch; 0 if that is not known */
+    unsigned idle_until; /* if it closes a loop: where the number of trips has ceased to matter to
+                            any address or branch; 0 if that is not known */
     struct guess guess;
     const char
         *fault; /* the message of FLOW_FAULT, or of a jump or a loop that cannot be followed */

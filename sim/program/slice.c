@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A copy of the machine, in which a loop makes one trip if more would change nothing that is kept. */
+/* A copy of the machine, in which a loop makes one trip if more would change nothing that is kept.
+ */
 static const struct machine *cut_idle_loops(struct arena *arena, const struct program *program,
                                             bool (*keep)(const struct instruction *)) {
     struct machine *machine = ARENA_NEW(arena, struct machine, 1);

@@ -30,6 +30,14 @@ struct terms *terms_new(struct arena *arena) {
     return terms;
 }
 
+static uint32_t row_blocks_of(const struct term *term) {
+    bool divides = term->op == OPERATOR_DIVIDE || term->op == OPERATOR_REMAINDER;
+    if (!divides || term->parts[0]->kind != TERM_BLOCK || term->parts[1]->kind != TERM_CONSTANT)
+        return 0;
+    return (uint64_t)term->parts[1]->constant <= UINT32_MAX ? (uint32_t)term->parts[1]->constant
+                                                            : 0;
+}
+
 /* Returns false if the term has no linear form, or leaves the total too large for one. */
 static bool add_linear(struct linear *total, const struct term *term, int64_t scale) {
     static const struct linear opaque = {.weight = 1};
@@ -44,11 +52,12 @@ static bool add_linear(struct linear *total, const struct term *term, int64_t sc
     total->per_lane += linear->per_lane * scale;
     total->per_warp += linear->per_warp * scale;
     total->per_block += linear->per_block * scale;
-    for (unsigned i = 0; i < linear->count; i++)
-        total->others[total->count++] =
-            (struct multiple){linear->others[i].scale * scale, linear->others[i].term};
+    for (unsigned i = 0; i < linear->count; i++) {
+        total->others[total->count] = linear->others[i];
+        total->others[total->count++].scale *= scale;
+    }
     if (!term->linear)
-        total->others[total->count++] = (struct multiple){scale, term};
+        total->others[total->count++] = (struct multiple){scale, term, row_blocks_of(term)};
     return true;
 }
 

@@ -36,6 +36,7 @@ struct linear {
     struct multiple {
         int64_t scale;
         const struct term *term;
+        uint32_t row_blocks; /* if the term is the block's row or column; otherwise 0 */
     } others[LINEAR_MAX_OTHERS];
 };
 

@@ -30,24 +30,24 @@ struct uniform uniform_of(const struct term *term, const struct warp_position *p
 }
 
 /* Nearly all that a linear form leaves over is a trip, or a coordinate of the block. */
-static inline struct uniform other_of(const struct term *term,
+static inline struct uniform other_of(const struct multiple *other,
                                       const struct warp_position *position) {
+    const struct term *term = other->term;
+    if (other->row_blocks) {
+        uint32_t row = (uint32_t)position->block / other->row_blocks;
+        uint32_t column = (uint32_t)position->block % other->row_blocks;
+        return (struct uniform){term->op == OPERATOR_DIVIDE ? row : column, true};
+    }
     if (term->kind == TERM_TRIP)
         return (struct uniform){position->frames[term->constant].trip, true};
-    bool divides = term->op == OPERATOR_DIVIDE || term->op == OPERATOR_REMAINDER;
-    if (!divides || term->parts[0]->kind != TERM_BLOCK || term->parts[1]->kind != TERM_CONSTANT ||
-        term->parts[1]->constant <= 0)
-        return uniform_of(term, position);
-    int64_t quotient = position->block / term->parts[1]->constant;
-    int64_t remainder = position->block % term->parts[1]->constant;
-    return (struct uniform){term->op == OPERATOR_DIVIDE ? quotient : remainder, true};
+    return uniform_of(term, position);
 }
 
 struct uniform uniform_of_others(const struct linear *linear,
                                  const struct warp_position *position) {
     int64_t sum = 0;
     for (unsigned i = 0; i < linear->count; i++) {
-        struct uniform other = other_of(linear->others[i].term, position);
+        struct uniform other = other_of(&linear->others[i], position);
         if (!other.found || (uint64_t)other.value > UINT32_MAX)
             return (struct uniform){0};
         sum += linear->others[i].scale * other.value;

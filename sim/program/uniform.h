@@ -14,17 +14,14 @@ struct uniform uniform_of(const struct term *term, const struct warp_position *p
 /* The sum of a linear form's other terms. */
 struct uniform uniform_of_others(const struct linear *linear, const struct warp_position *position);
 
-/* Returns false if the term has no linear form, or that might overflow. */
-G_ALWAYS_INLINE static inline bool
-uniform_stride(const struct term *term, const struct warp_position *position, struct lanes *lanes) {
-    const struct linear *linear = term->linear;
+/* The value in lane 0. It gives up on NULL, and where the form might overflow. */
+G_ALWAYS_INLINE static inline struct uniform
+uniform_of_linear(const struct linear *linear, const struct warp_position *position) {
     if (!linear || (uint64_t)position->block > UINT32_MAX)
-        return false;
-    struct uniform others =
+        return (struct uniform){0};
+    struct uniform sum =
         linear->count ? uniform_of_others(linear, position) : (struct uniform){0, true};
-    lanes->scattered = false;
-    lanes->base = linear->constant + linear->per_warp * position->warp +
-                  linear->per_block * position->block + others.value;
-    lanes->stride = linear->per_lane;
-    return others.found;
+    sum.value +=
+        linear->constant + linear->per_warp * position->warp + linear->per_block * position->block;
+    return sum;
 }

@@ -126,6 +126,7 @@ static void compare_sectors(const struct step *step, const struct asked *asked) 
     }
     assert_int_equal(footprint->line_count, lines);
     assert_int_equal(sectors_in(footprint), sectors);
+    assert_int_equal(footprint->sector_count, sectors);
 }
 
 static void compare_banks(const struct step *step, const struct asked *asked) {

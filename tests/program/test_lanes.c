@@ -42,10 +42,41 @@ static void every_active_lane_has_the_value_that_c_gives_it(void **state) {
         struct thread thread = {.warp = g_rand_int_range(random, 0, 32)};
         thread.block = g_rand_int_range(random, 0, 1000);
         thread.trip = g_rand_int_range(random, 0, 70);
+        if (round % 5 == 0) /* around the limit of linear forms, and near overflow */
+            *(round % 2 ? &thread.block : &thread.trip) <<= g_rand_int_range(random, 20, 54);
         uint32_t mask = g_rand_boolean(random) ? ALL_LANES : g_rand_int(random) | 1U << round % 32;
         defined += compare(formula, formula_term(terms, formula), thread, mask);
     }
     assert_in_range(defined, ROUNDS / 2, ROUNDS - 1000);
+}
+
+static void a_draw_is_its_key_modulo_the_bound(void **state) {
+    (void)state;
+    static const int64_t bounds[] = {1, 2, 3, 1000, 1 << 24, (INT64_C(1) << 40) + 1, INT64_MAX};
+    struct terms *terms = terms_new(test_arena());
+    const struct term *key = term_binary(terms, OPERATOR_MIX, term_leaf(terms, TERM_BLOCK, 0),
+                                         term_leaf(terms, TERM_LANE, 0), NOWHERE);
+    for (int64_t block = 0; block < 700; block++) {
+        int64_t bound = bounds[block % COUNT(bounds)];
+        const struct term *draw =
+            term_binary(terms, OPERATOR_RANDOM, term_constant(terms, bound), key, NOWHERE);
+        struct lanes lanes;
+        assert_true(lanes_evaluate(draw, &(struct warp_position){block}, ALL_LANES, &lanes, NULL));
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            int64_t mixed = 0;
+            operator_apply(OPERATOR_MIX, block, lane, &mixed);
+            assert_int_equal(lanes_at(&lanes, lane), (uint64_t)mixed % (uint64_t)bound);
+        }
+    }
+}
+
+static void a_thread_has_its_place_in_rows_of_any_width(void **state) {
+    (void)state;
+    const char *kernel = "if tid.x == tid % width && tid.y == tid / width { fadd() }";
+    for (int width = 8; width <= 96; width += 8)
+        assert_near(kernel_metric("gflops", kernel,
+                                  format("threads=%dx4 width=%d blocks_per_sm=8", width, width)),
+                    32, 0.01);
 }
 
 static void a_split_address_sums_to_the_whole(void **state) {
@@ -101,6 +132,8 @@ static void a_lane_that_is_guarded_cannot_fault(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_active_lane_has_the_value_that_c_gives_it),
+        cmocka_unit_test(a_draw_is_its_key_modulo_the_bound),
+        cmocka_unit_test(a_thread_has_its_place_in_rows_of_any_width),
         cmocka_unit_test(a_split_address_sums_to_the_whole),
         cmocka_unit_test(undefined_arithmetic_is_a_located_error),
         cmocka_unit_test(a_lane_that_is_guarded_cannot_fault),
