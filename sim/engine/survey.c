@@ -213,7 +213,8 @@ static bool measure_extents(struct surveyor *surveyor) {
         struct array_use *use = &surveyor->uses[i];
         double requested = use->lines / samples * warps * LINE_BYTES;
         use->bytes = use->endless ? INFINITY : fmin(use->highest - use->lowest, requested);
-        use->fetches = requested * distinct_share(workload) * (1 - shared_fraction(use->sharing)) / use->bytes;
+        use->fetches =
+            requested * distinct_share(workload) * (1 - shared_fraction(use->sharing)) / use->bytes;
     }
     return true;
 }
