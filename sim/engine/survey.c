@@ -64,9 +64,10 @@ static bool walk(struct surveyor *surveyor, struct walker *walker, visit_functio
 
 static void note_sharing(struct surveyor *surveyor, unsigned pc, const struct request *request) {
     bool writes = surveyor->slice.program.instructions[pc].opcode == OP_STORE;
+    unsigned followed = 256 / surveyor->sampling;
     for (unsigned i = 0; i < request->footprint->line_count; i++) {
         uint64_t line = request_line(request, i);
-        if (line * 0x9E3779B97F4A7C15U >> 56 >= 256 / surveyor->sampling)
+        if (line * 0x9E3779B97F4A7C15U >> 56 >= followed)
             continue;
         void *key = GSIZE_TO_POINTER(line ^ (uint64_t)writes << 56);
         unsigned seen = GPOINTER_TO_UINT(g_hash_table_lookup(surveyor->touched, key));

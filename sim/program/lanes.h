@@ -50,9 +50,9 @@ static inline void lanes_set_uniform(struct lanes *lanes, int64_t value) {
     lanes->stride = 0;
 }
 
-/* Baseline x86-64 has no instruction for this, and most masks are full. */
+/* Baseline x86-64 has no instruction for this, and most masks are full or empty. */
 static inline unsigned lanes_count(uint32_t mask) {
-    return mask == ALL_LANES ? WARP_SIZE : (unsigned)__builtin_popcount(mask);
+    return mask == ALL_LANES ? WARP_SIZE : mask ? (unsigned)__builtin_popcount(mask) : 0;
 }
 
 static inline bool lanes_uniform(const struct lanes *lanes) {

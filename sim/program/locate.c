@@ -57,9 +57,15 @@ G_NO_INLINE static void add_up_each(const struct threads *threads,
     }
 }
 
+HOT bool is_strided(const struct threads *threads, const struct address_operand *operand) {
+    const struct reg *low = &threads->regs[operand->low];
+    return !reg_is_scattered(low) && reg_is_uniform(&threads->regs[operand->high]) &&
+           reg_is_steady(low);
+}
+
 /* The array of the first of some lanes, and each lane's offset in it, taking unknowns as 0. */
-HOT void add_up(const struct threads *threads, const struct access *access, uint32_t lanes,
-                struct location *location) {
+HOT void add_up_as(const struct threads *threads, const struct access *access, uint32_t lanes,
+                   bool strided, struct location *restrict location) {
     const struct address_operand *operand = access->operand;
     const struct reg *low = &threads->regs[operand->low];
     const struct reg *high = &threads->regs[operand->high];
@@ -67,24 +73,31 @@ HOT void add_up(const struct threads *threads, const struct access *access, uint
     uint64_t base = pair_of(threads->regs[operand->uniform_low].base,
                             threads->regs[operand->uniform_high].base) +
                     (uint64_t)operand->offset;
-    location->lanes = lanes;
-    location->drawn = false;
-    location->array = access->array;
+    const struct array *array = access->array;
     if (operand->wide) {
         int lane = __builtin_ctz(lanes);
-        uint64_t index = array_index_at(
-            threads->program, base + pair_of(registers_lane(threads, operand->low, lane),
-                                             registers_lane(threads, operand->high, lane)));
+        uint64_t first = strided ? pair_of(low->base + low->stride * (uint32_t)lane, high->base)
+                                 : pair_of(registers_lane(threads, operand->low, lane),
+                                           registers_lane(threads, operand->high, lane));
+        uint64_t index = array_index_at(threads->program, base + first);
         if (G_UNLIKELY(threads->program->arrays[index]->space != SPACE_GLOBAL) && operand->global)
             index = ARRAY_UNKNOWN;
-        location->array = threads->program->arrays[index];
+        array = threads->program->arrays[index];
         base -= index << ARRAY_SHIFT;
     }
-    offsets->scattered = reg_is_scattered(low) || !reg_is_uniform(high) || !reg_is_steady(low);
+    location->array = array;
+    location->lanes = lanes;
+    location->drawn = false;
+    offsets->scattered = !strided;
     offsets->base = offset_of(operand, base, low->base, high->base);
     offsets->stride = (int64_t)(int32_t)low->stride * operand->scale;
-    if (offsets->scattered)
+    if (!strided)
         add_up_each(threads, operand, base, offsets->each);
+}
+
+HOT void add_up(const struct threads *threads, const struct access *access, uint32_t lanes,
+                struct location *location) {
+    add_up_as(threads, access, lanes, is_strided(threads, access->operand), location);
 }
 
 static int64_t wrap(int64_t offset, int64_t size) {
@@ -183,9 +196,12 @@ static bool settle_doubts(const struct threads *threads, const struct access *ac
     return true;
 }
 
-G_NO_INLINE static bool finish_with_care(const struct threads *threads, const struct access *access,
-                                         struct location *location, GError **error) {
-    if (!settle_doubts(threads, access, location, error))
+G_NO_INLINE static bool locate_with_care(const struct threads *threads, const struct access *access,
+                                         uint32_t lanes, struct location *location,
+                                         GError **error) {
+    add_up(threads, access, lanes, location);
+    if ((!is_known(threads, access->operand) || location->array->index == ARRAY_UNKNOWN) &&
+        !settle_doubts(threads, access, location, error))
         return false;
     if (location->array->space == SPACE_LOCAL)
         interleave(threads, access->bytes, &location->offsets);
@@ -195,11 +211,16 @@ G_NO_INLINE static bool finish_with_care(const struct threads *threads, const st
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error) {
     const struct threads *threads = walker->threads;
-    uint32_t lanes = walker->mask & access->operand->lanes;
-    add_up(threads, access, lanes ? lanes : walker->mask, location);
-    return (is_known(threads, access->operand) && location->array->index != ARRAY_UNKNOWN &&
-            location->array->space != SPACE_LOCAL) ||
-           finish_with_care(threads, access, location, error);
+    const struct address_operand *operand = access->operand;
+    uint32_t lanes = walker->mask & operand->lanes ? walker->mask & operand->lanes : walker->mask;
+    if (G_LIKELY(is_known(threads, operand) && is_strided(threads, operand) &&
+                 access->array->space != SPACE_LOCAL)) {
+        add_up_as(threads, access, lanes, true, location);
+        if (G_LIKELY(location->array->index != ARRAY_UNKNOWN &&
+                     location->array->space != SPACE_LOCAL))
+            return true;
+    }
+    return locate_with_care(threads, access, lanes, location, error);
 }
 
 /* The register that holds a word of the stack, or REG_ZERO if it is not kept. */
