@@ -50,7 +50,7 @@ static bool apply_strided(enum operator_kind op, struct lanes *a, const struct l
                set_strided(a, base, stride);
     case OPERATOR_REMAINDER:
         return b->stride == 0 && ends_agree(OPERATOR_DIVIDE, a, b, &base) &&
-               set_strided(a, a->base % b->base, a->stride);
+               operator_apply(op, a->base, b->base, &base) && set_strided(a, base, a->stride);
     case OPERATOR_DIVIDE:
     case OPERATOR_SHIFT_RIGHT:
         return b->stride == 0 && ends_agree(op, a, b, &base) && set_strided(a, base, 0);

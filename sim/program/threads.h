@@ -74,7 +74,7 @@ bool locate(const struct walker *walker, const struct access *access, struct loc
 void locate_load(struct threads *threads, const struct step *step, uint32_t mask,
                  const struct reg *doubt);
 void locate_store(struct threads *threads, const struct step *step, uint32_t mask,
-                  const struct reg *doubt);
+                  const struct reg *of_guard);
 void locate_spoil(struct threads *threads, const struct step *step, uint32_t mask);
 
 /* probe.c: walks a few warps, to fill in the machine's last fields. */
