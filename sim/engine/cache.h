@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hot.h"
 #include "gpu/gpu.h"
 
 struct cache_line {
@@ -70,10 +71,10 @@ static inline struct cache_place cache_place(const struct cache *cache, uint64_t
 }
 
 /* The line's entry, which becomes the latest used; NULL if there is none. */
-G_ALWAYS_INLINE static inline struct cache_line *cache_find(struct cache_place place) {
+HOT struct cache_line *cache_find(struct cache_place place) {
     for (uint64_t alike = cache_ways_alike(place.set, place.print); alike; alike &= alike - 1) {
         unsigned way = (unsigned)__builtin_ctzll(alike) % CACHE_MAX_WAYS;
-        if (G_LIKELY(place.set->lines[way].tag == place.tag)) {
+        if (LIKELY(place.set->lines[way].tag == place.tag)) {
             cache_touch(place.set, way);
             return &place.set->lines[way];
         }

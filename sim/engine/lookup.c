@@ -3,8 +3,6 @@
  * charged when it first becomes dirty. */
 #include "engine/memory.h"
 
-#include "engine/scheduler.h"
-
 #include <math.h>
 
 /* What a request has met so far. */
@@ -16,7 +14,7 @@ struct tally {
 /* The sectors that the line lacks. It has them from now on. */
 HOT unsigned read_line(const struct cache *cache, bool in_l1, uint64_t line, unsigned sectors,
                        struct tally *tally) {
-    if (G_UNLIKELY(!cache->sets))
+    if (UNLIKELY(!cache->sets))
         return sectors;
     struct cache_place place = cache_place(cache, line);
     struct cache_line *entry = cache_find(place);
@@ -43,7 +41,7 @@ void memory_fill(struct memory *memory, uint64_t cycle) {
 
 /* The sectors that were not dirty already. */
 HOT unsigned write_line(const struct cache *cache, uint64_t line, unsigned sectors) {
-    if (G_UNLIKELY(!cache->sets))
+    if (UNLIKELY(!cache->sets))
         return sectors;
     struct cache_place place = cache_place(cache, line);
     struct cache_line *entry = cache_find(place);

@@ -1,6 +1,7 @@
 /* What each step computes in one lane. The low and high words of a result have a target each. */
 #pragma once
 
+#include "base/hot.h"
 #include "program/machine.h"
 
 /* floating.c: the steps from STEP_FMA32 to STEP_CONVERT. */
@@ -65,8 +66,8 @@ static inline uint32_t find_bit(unsigned mode, uint32_t word) {
     return word ? 31 - (uint32_t)__builtin_clz(word) : UINT32_MAX;
 }
 
-G_ALWAYS_INLINE static inline uint64_t
-integer_result(enum step_kind kind, unsigned mode, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+HOT uint64_t integer_result(enum step_kind kind, unsigned mode, uint32_t a, uint32_t b, uint32_t c,
+                            uint32_t d) {
     switch (kind) {
     case STEP_ADD:
         return (uint64_t)a + b + c + d;

@@ -1,12 +1,11 @@
 #include "program/coalescer.h"
 
+#include "base/hot.h"
 #include "program/threads.h"
 #include "program/uniform.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define HOT G_ALWAYS_INLINE static inline
 
 enum { BUCKET_BITS = 13, BUCKETS = 1 << BUCKET_BITS, PATTERNS = BUCKETS / 2, RECENT_BITS = 11 };
 
@@ -75,8 +74,7 @@ static uint64_t layout_hash(const int64_t *offsets, int64_t first) {
 }
 
 HOT bool same_pattern(struct pattern a, struct pattern b) {
-    return G_LIKELY(a.details == b.details) && G_LIKELY(a.layout == b.layout) &&
-           a.thread == b.thread;
+    return LIKELY(a.details == b.details) && LIKELY(a.layout == b.layout) && a.thread == b.thread;
 }
 
 /* The pattern's entry, whose footprint the caller must measure if it is `fresh`. */
@@ -241,8 +239,8 @@ G_NO_INLINE static bool request_linear(struct coalescer *coalescer, const struct
     const struct linear *linear = address->moving ? address->moving->linear : &zero;
     struct uniform moving = uniform_of_linear(linear, &walker->position);
     struct outline outline = {access->array, walker->mask};
-    if (G_UNLIKELY(!moving.found ||
-                   __builtin_add_overflow(moving.value, address->constant, &outline.start)))
+    if (UNLIKELY(!moving.found ||
+                 __builtin_add_overflow(moving.value, address->constant, &outline.start)))
         return request_indexed(coalescer, walker, access, request, error);
     outline.layout = (uint64_t)linear->per_lane;
     const struct footprint *footprint = recall(coalescer, walker, access, outline);

@@ -1,7 +1,6 @@
 /* Operators on values that have to be worked out lane by lane. */
+#include "base/hot.h"
 #include "program/lanes.h"
-
-#define HOT G_ALWAYS_INLINE static inline
 
 void lanes_scatter(struct lanes *lanes) {
     if (lanes->scattered)
@@ -114,7 +113,7 @@ HOT uint32_t apply_each(enum operator_kind op, int64_t *restrict a, const int64_
     uint32_t undefined = 0;
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         int64_t result = 0;
-        if (G_UNLIKELY(!operator_apply(op, a[lane], b[lane], &result)))
+        if (UNLIKELY(!operator_apply(op, a[lane], b[lane], &result)))
             undefined |= 1U << lane;
         a[lane] = result;
     }

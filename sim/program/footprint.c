@@ -1,5 +1,7 @@
 #include "program/footprint.h"
 
+#include "base/hot.h"
+
 #include <string.h>
 
 enum { BANKS = 32, BUCKET_BITS = 9 };
@@ -103,7 +105,7 @@ static void find_extremes(const int64_t *offsets, uint32_t mask, struct footprin
     int64_t highest = INT64_MIN;
 #pragma GCC unroll 8
     for (int lane = 0; lane < WARP_SIZE; lane++) {
-        if (G_UNLIKELY(!(mask >> lane & 1)))
+        if (UNLIKELY(!(mask >> lane & 1)))
             continue;
         lowest = MIN(lowest, offsets[lane]);
         highest = MAX(highest, offsets[lane]);

@@ -1,8 +1,7 @@
 #include "program/lanes.h"
 
+#include "base/hot.h"
 #include "program/uniform.h"
-
-#define HOT G_ALWAYS_INLINE static inline
 
 enum { LAST_LANE = WARP_SIZE - 1 };
 

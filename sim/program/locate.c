@@ -1,13 +1,12 @@
 /* The addresses of real code, and what is known of the memory behind them: the stack, and buffers
  * whose contents the user has described. */
+#include "base/hot.h"
 #include "program/arithmetic.h"
 #include "program/described.h"
 #include "program/reach.h"
 #include "program/registers.h"
 
 #include <inttypes.h>
-
-#define HOT G_ALWAYS_INLINE static inline
 
 HOT bool is_known(const struct threads *threads, const struct address_operand *operand) {
     const struct reg *regs = threads->regs;
@@ -80,7 +79,7 @@ HOT void add_up_as(const struct threads *threads, const struct access *access, u
                                  : pair_of(registers_lane(threads, operand->low, lane),
                                            registers_lane(threads, operand->high, lane));
         uint64_t index = array_index_at(threads->program, base + first);
-        if (G_UNLIKELY(threads->program->arrays[index]->space != SPACE_GLOBAL) && operand->global)
+        if (UNLIKELY(threads->program->arrays[index]->space != SPACE_GLOBAL) && operand->global)
             index = ARRAY_UNKNOWN;
         array = threads->program->arrays[index];
         base -= index << ARRAY_SHIFT;
@@ -213,11 +212,11 @@ bool locate(const struct walker *walker, const struct access *access, struct loc
     const struct threads *threads = walker->threads;
     const struct address_operand *operand = access->operand;
     uint32_t lanes = walker->mask & operand->lanes ? walker->mask & operand->lanes : walker->mask;
-    if (G_LIKELY(is_known(threads, operand) && is_strided(threads, operand) &&
-                 access->array->space != SPACE_LOCAL)) {
+    if (LIKELY(is_known(threads, operand) && is_strided(threads, operand) &&
+               access->array->space != SPACE_LOCAL)) {
         add_up_as(threads, access, lanes, true, location);
-        if (G_LIKELY(location->array->index != ARRAY_UNKNOWN &&
-                     location->array->space != SPACE_LOCAL))
+        if (LIKELY(location->array->index != ARRAY_UNKNOWN &&
+                   location->array->space != SPACE_LOCAL))
             return true;
     }
     return locate_with_care(threads, access, lanes, location, error);

@@ -1,6 +1,7 @@
 /* Reads and writes a warp's registers, keeping each as a base and a stride where it can. */
 #pragma once
 
+#include "base/hot.h"
 #include "program/threads.h"
 
 static inline bool reg_is_scattered(const struct reg *reg) {
@@ -79,12 +80,11 @@ static inline bool registers_replace(const struct threads *threads, unsigned ind
 }
 
 /* The same, from a base and a stride. */
-G_ALWAYS_INLINE static inline void registers_write(struct threads *threads, unsigned index,
-                                                   uint32_t base, uint32_t stride,
-                                                   const struct reg *doubt, uint32_t mask) {
+HOT void registers_write(struct threads *threads, unsigned index, uint32_t base, uint32_t stride,
+                         const struct reg *doubt, uint32_t mask) {
     if (index == REG_ZERO)
         return;
-    if (G_UNLIKELY(!registers_replace(threads, index, mask))) {
+    if (UNLIKELY(!registers_replace(threads, index, mask))) {
         registers_merge(threads, index, base, stride, doubt, mask);
         return;
     }

@@ -2,6 +2,7 @@
  * where that settles the rest, and otherwise lane by lane. */
 #include "program/step.h"
 
+#include "base/hot.h"
 #include "program/reach.h"
 
 static const struct doubts no_doubts;
@@ -124,8 +125,8 @@ HOT bool run_integer(struct threads *threads, const struct step *step, enum step
     const struct reg *regs = threads->regs;
     const struct reg *in[INTEGER_SOURCES] = {&regs[step->sources[0]], &regs[step->sources[1]],
                                              &regs[step->sources[2]], &regs[step->sources[3]]};
-    if (G_UNLIKELY(doubts == &no_doubts &&
-                   in[0]->unknown | in[1]->unknown | in[2]->unknown | in[3]->unknown))
+    if (UNLIKELY(doubts == &no_doubts &&
+                 in[0]->unknown | in[1]->unknown | in[2]->unknown | in[3]->unknown))
         return false;
     if ((in[0]->traits | in[1]->traits | in[2]->traits | in[3]->traits) & TRAIT_SCATTERED ||
         !run_unscattered(threads, step, kind, in, doubts, mask))
@@ -247,7 +248,7 @@ HOT bool run_known(struct threads *threads, const struct step *step, uint32_t ma
 void steps_run(struct threads *threads, const struct step *step, const struct step *end) {
     for (; step < end; step++) {
         uint32_t mask = threads->active;
-        if (G_UNLIKELY(step->guard.reg != REG_ONE)) {
+        if (UNLIKELY(step->guard.reg != REG_ONE)) {
             uint32_t unsure = threads->regs[step->guard.reg].unknown & mask;
             mask = registers_test(threads, step->guard, mask) | unsure;
             if (unsure)

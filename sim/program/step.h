@@ -1,10 +1,9 @@
 /* Private to step.c and step_each.c. */
 #pragma once
 
+#include "base/hot.h"
 #include "program/arithmetic.h"
 #include "program/registers.h"
-
-#define HOT G_ALWAYS_INLINE static inline
 
 enum { INTEGER_SOURCES = 4 };
 

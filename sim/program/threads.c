@@ -1,10 +1,9 @@
 /* The control flow of real code. A warp that diverges runs one group of lanes until it ends or
  * must gather others, and then the next. Groups join only where the code says so. */
+#include "base/hot.h"
 #include "program/registers.h"
 
 #include <string.h>
-
-#define HOT G_ALWAYS_INLINE static inline
 
 struct threads *threads_new(struct arena *arena, const struct program *program) {
     const struct machine *machine = program->machine;
@@ -91,7 +90,7 @@ G_NO_INLINE static void gather(struct threads *threads) {
 
 HOT bool decide(struct threads *threads, unsigned pc, struct condition condition, uint32_t *holds,
                 GError **error) {
-    if (G_UNLIKELY(threads->regs[condition.reg].unknown & threads->active))
+    if (UNLIKELY(threads->regs[condition.reg].unknown & threads->active))
         return guess_condition(threads, pc, condition, threads->active, holds, error);
     *holds = registers_test(threads, condition, threads->active);
     return true;
@@ -104,12 +103,12 @@ G_NO_INLINE static bool decide_early(struct threads *threads, unsigned decider, 
 
 HOT bool arrive(struct walker *walker, GError **error) {
     struct threads *threads = walker->threads;
-    if (G_UNLIKELY(threads->group_count > 0))
+    if (UNLIKELY(threads->group_count > 0))
         gather(threads);
     const struct site *site = &threads->machine->sites[threads->pc];
     uint32_t mask = threads->active;
     walker->pc = threads->pc;
-    if (G_UNLIKELY(site->decider) && !decide_early(threads, site->decider, error))
+    if (UNLIKELY(site->decider) && !decide_early(threads, site->decider, error))
         return false;
     if (site->guard.reg != REG_ONE && !decide(threads, threads->pc, site->guard, &mask, error))
         return false;

@@ -1,6 +1,7 @@
 /* The quick ways to evaluate a term, which give one number. They may give up, and never say why. */
 #pragma once
 
+#include "base/hot.h"
 #include "program/lanes.h"
 
 struct uniform {
@@ -15,8 +16,8 @@ struct uniform uniform_of(const struct term *term, const struct warp_position *p
 struct uniform uniform_of_others(const struct linear *linear, const struct warp_position *position);
 
 /* The value in lane 0. It gives up on NULL, and where the form might overflow. */
-G_ALWAYS_INLINE static inline struct uniform
-uniform_of_linear(const struct linear *linear, const struct warp_position *position) {
+HOT struct uniform uniform_of_linear(const struct linear *linear,
+                                     const struct warp_position *position) {
     if (!linear || (uint64_t)position->block > UINT32_MAX)
         return (struct uniform){0};
     struct uniform sum =
