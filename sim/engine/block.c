@@ -28,6 +28,7 @@ void block_launch(struct engine *engine, struct block *block) {
     engine->next_round++;
     engine->resident_blocks++;
     block->live = engine->workload.warps_per_block;
+    block->ending = 0;
     uint64_t start = engine->now + (uint64_t)gpu->block.launch_cycles;
     for (int i = 0; i < block->live; i++)
         if (!start_warp(engine, &block->warps[i], index,
@@ -100,12 +101,34 @@ bool block_arrive(struct engine *engine, struct warp *warp) {
     return !barrier->only_arrives;
 }
 
-void block_retire_warp(struct engine *engine, struct warp *warp) {
+/* Only a barrier cares when each warp ends. With none, the last to end wakes for the whole block.
+ */
+void block_await_end(struct engine *engine, struct warp *warp) {
     struct block *block = warp->block;
-    engine->ended_warp_cycles += engine->now - warp->started;
+    if (!engine->has_barriers) {
+        struct warp *last = block->ending++ ? block->last : warp;
+        warp = block->last = last->ready_at > warp->ready_at ? last : warp;
+        if (block->ending < block->live)
+            return;
+    }
+    warp_add_to_wheel(engine, warp, 0); /* before any scheduler has its turn */
+}
+
+static void retire_warp(struct engine *engine, struct warp *warp) {
+    engine->ended_warp_cycles += warp->ready_at - warp->started;
     warp->resident = false;
     warp->scheduler->by_rank[warp->rank] = NULL;
-    if (--block->live > 0) {
+    warp->block->live--;
+}
+
+void block_retire(struct engine *engine, struct warp *warp) {
+    struct block *block = warp->block;
+    if (engine->has_barriers)
+        retire_warp(engine, warp);
+    else
+        for (int i = 0; i < block->ending; i++)
+            retire_warp(engine, &block->warps[i]);
+    if (block->live > 0) {
         check_barriers(engine, block);
         return;
     }

@@ -45,6 +45,7 @@ struct engine *engine_new(struct arena *arena, const struct workload *workload,
     engine->gpu = gpu;
     engine->program = workload->program;
     engine->sm = sm;
+    engine->has_barriers = program_find(workload->program, OP_BARRIER);
     engine->warp_count = (unsigned)(workload->blocks_per_sm * workload->warps_per_block);
     engine->coalescer = workload->program->array_count ? coalescer_new(arena) : NULL;
     memory_init(&engine->memory, arena, workload, survey);

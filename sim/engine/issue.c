@@ -8,11 +8,11 @@ void warp_put_to_sleep(struct engine *engine, struct warp *warp, enum warp_state
                        uint64_t until) {
     uint64_t gap_until = warp->issued ? warp->since - 1 + warp->issued->gap_cycles : 0;
     warp_hold(engine, warp, by, until);
-    uint64_t cycle = warp_prepare(engine, warp, warp_awaited(warp), until, gap_until);
-    /* Warps end before any scheduler has its turn. */
-    unsigned turn = warp->op->opcode == OP_EXIT ? 0 : warp->turn;
-    wheel_add(&engine->wheel, &warp->sleeper, (cycle << engine->turn_bits) + turn,
-              engine->now << engine->turn_bits);
+    warp_prepare(engine, warp, warp_awaited(warp), until, gap_until);
+    if (warp->op->opcode == OP_EXIT)
+        block_await_end(engine, warp);
+    else
+        warp_add_to_wheel(engine, warp, warp->turn);
 }
 
 /* Moves the warp to its next instruction. Returns false if the walk has failed. */

@@ -51,6 +51,11 @@ static void count_throttles(const struct engine *engine, double *warp_cycles) {
                 engine->now, warp->ready_at, MAX(warp->ready_at, unit_of(warp)->free_at));
 }
 
+/* A warp that has ended may keep its slot until its block ends. */
+static uint64_t end_of(const struct warp *warp) {
+    return warp->op->opcode == OP_EXIT && warp->held_until != NEVER ? warp->ready_at : NEVER;
+}
+
 /* A resident warp that is in no other state is not selected. */
 static void count_states(const struct engine *engine, double *warp_cycles) {
     double unclaimed = (double)engine->ended_warp_cycles;
@@ -63,7 +68,8 @@ static void count_states(const struct engine *engine, double *warp_cycles) {
          warp++) {
         if (warp->resident) {
             settle_wait(warp, engine->now, warp_cycles);
-            unclaimed += (double)(engine->now - MIN(warp->started, engine->now));
+            uint64_t until = MIN(engine->now, end_of(warp));
+            unclaimed += (double)(until - MIN(warp->started, until));
         }
     }
     count_throttles(engine, warp_cycles);
@@ -107,7 +113,7 @@ static enum warp_state state_in(const struct engine *engine, const struct warp *
     uint64_t cycle = engine->now - 1;
     if (issued_in(warp, cycle))
         return STATE_SELECTED;
-    if (cycle < warp->since)
+    if (cycle < warp->since || cycle >= end_of(warp))
         return STATE_ABSENT;
     if (cycle < wait->held_until)
         return warp->held_by;

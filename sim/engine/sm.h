@@ -20,7 +20,9 @@ struct lsu_op {
 
 struct block {
     struct warp *warps;
-    int live; /* warps that have not ended */
+    int live;          /* warps that have not ended */
+    int ending;        /* those whose end is known, if they leave together */
+    struct warp *last; /* of those */
     int arrived[BLOCK_BARRIERS];
     int waiting; /* at any barrier */
     struct block *next_ended;
@@ -31,6 +33,7 @@ struct engine {
     uint64_t last_turn; /* before which the event loop stops */
     unsigned turn_bits; /* of a turn's number, those that name its scheduler */
     bool halted;
+    bool has_barriers;
     uint64_t warp_cycles[STATE_COUNT]; /* but the throttles and not_selected: see observe.c */
     uint64_t ended_warp_cycles;        /* the whole lives of the warps that have ended */
     struct scheduler *schedulers[GPU_MAX_SCHEDULERS];
@@ -71,7 +74,8 @@ issue_function issue_arithmetic, issue_branch, issue_real;
 
 /* block.c */
 void block_launch(struct engine *engine, struct block *block);
-void block_retire_warp(struct engine *engine, struct warp *warp);
+void block_await_end(struct engine *engine, struct warp *warp);
+void block_retire(struct engine *engine, struct warp *warp);
 void block_replace_ended(struct engine *engine);
 
 /* Returns whether the barrier has taken charge of the warp. */
@@ -102,6 +106,11 @@ HOT void warp_hold(struct engine *engine, struct warp *warp, enum warp_state by,
     warp->held_by = by;
     warp->held_until = until;
     engine->warp_cycles[by] += until - warp->since;
+}
+
+HOT void warp_add_to_wheel(struct engine *engine, struct warp *warp, unsigned turn) {
+    wheel_add(&engine->wheel, &warp->sleeper, (warp->ready_at << engine->turn_bits) + turn,
+              engine->now << engine->turn_bits);
 }
 
 /* Holds the warp until a cycle, and leaves it on the wheel. */

@@ -124,7 +124,7 @@ HOT bool wake(struct engine *engine, struct sleeper *sleeper, struct turn *turn,
         next = sleeper->next;
         if (UNLIKELY(warp->op->opcode == OP_EXIT)) {
             engine->now = cycle_of(turn, shape);
-            block_retire_warp(engine, warp);
+            block_retire(engine, warp);
             ends = true;
         } else {
             scheduler_enter(turn->scheduler, warp, cycle_of(turn, shape), shape.wide);
