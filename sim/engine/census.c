@@ -3,7 +3,7 @@
 #include "program/stretch.h"
 #include "program/threads.h"
 
-enum { LEAST_STRETCH = 64, LEAST_SAMPLES = 16, OVERRUN = 8 };
+enum { LEAST_STRETCH = 16, LEAST_SAMPLES = 16, OVERRUN = 8 };
 
 #define USUAL_STEPS 2e6
 #define EXACT_STEPS 1e9
