@@ -33,11 +33,19 @@ struct counters counters_project(const struct counters *a, const struct counters
     return projected.named;
 }
 
-double counters_resident_cycles(const struct counters *counters) {
+static double sum_of(const double *terms, int count) {
     double total = 0;
-    for (int state = 0; state < STATE_COUNT; state++)
-        total += counters->warp_cycles[state];
+    for (int i = 0; i < count; i++)
+        total += terms[i];
     return total;
+}
+
+double counters_resident_cycles(const struct counters *counters) {
+    return sum_of(counters->warp_cycles, STATE_COUNT);
+}
+
+double counters_sectors_loaded(const struct counters *counters) {
+    return sum_of(counters->sectors_served, LEVEL_COUNT);
 }
 
 static double rate_change(double a, double a_cycles, double b, double b_cycles) {
@@ -52,12 +60,19 @@ double counters_rate_drift(const struct counters *a, const struct counters *b) {
     return fmax(drift, rate_change(a->global_bytes, a->cycles, b->global_bytes, b->cycles));
 }
 
-double counters_share_drift(const struct counters *a, const struct counters *b) {
-    double a_total = counters_resident_cycles(a);
-    double b_total = counters_resident_cycles(b);
+static double share_change(const double *a, const double *b, int count) {
+    double a_total = sum_of(a, count);
+    double b_total = sum_of(b, count);
     double drift = 0;
-    for (int state = 0; state < STATE_COUNT; state++)
-        drift =
-            fmax(drift, fabs(a->warp_cycles[state] / a_total - b->warp_cycles[state] / b_total));
+    for (int i = 0; a_total > 0 && b_total > 0 && i < count; i++)
+        drift = fmax(drift, fabs(a[i] / a_total - b[i] / b_total));
     return drift;
+}
+
+double counters_share_drift(const struct counters *a, const struct counters *b) {
+    return share_change(a->warp_cycles, b->warp_cycles, STATE_COUNT);
+}
+
+double counters_hit_drift(const struct counters *a, const struct counters *b) {
+    return share_change(a->sectors_served, b->sectors_served, LEVEL_COUNT);
 }

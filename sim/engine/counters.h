@@ -66,6 +66,11 @@ double counters_rate_drift(const struct counters *a, const struct counters *b);
 /* The largest difference in a state's share of the warp-cycles. */
 double counters_share_drift(const struct counters *a, const struct counters *b);
 
+/* The largest difference in a level's share of the sectors loaded. */
+double counters_hit_drift(const struct counters *a, const struct counters *b);
+
+double counters_sectors_loaded(const struct counters *counters);
+
 static inline double counters_issued(const struct counters *counters) {
     return counters->warp_cycles[STATE_SELECTED];
 }

@@ -9,6 +9,8 @@
 enum {
     LEAST_GENERATIONS = 48, /* so that how the blocks stand at the tail matters little */
     LEAST_STRETCH_GENERATIONS = 12,
+    LASTING_INSTRUCTIONS = 1 << 18,
+    MOST_CYCLE_UNITS = 1024,
     LEAST_REPEATS = 4,
     MOST_REPEATS = 128,
 };
@@ -21,6 +23,7 @@ struct rounds {
     int64_t period; /* of one SM's work */
     int64_t unit;   /* whole periods, and whole generations */
     int64_t warm;   /* the least warm-up, if caches are at stake; otherwise 0 */
+    bool sweeps, draws;
 };
 
 struct skipper {
@@ -44,6 +47,8 @@ static struct rounds rounds_of(const struct workload *workload, const struct str
         .period = period,
         .unit = unit ? (places + unit - 1) / unit * unit : 0,
         .warm = stretch->sweeps || stretch->draws || places > 1 ? places : 0,
+        .sweeps = stretch->sweeps,
+        .draws = stretch->draws,
     };
 }
 
@@ -75,17 +80,25 @@ static double least_rounds(const struct workload *workload, const GArray *found)
     return (double)least;
 }
 
-/* Counts the work of a period, and lengthens the warm-up until the caches are warm. */
+/* Counts the work of a period, and lengthens the warm-up until the caches are warm. They may be
+ * quiet only while a sweep crosses lines that another access has brought in. */
 static bool rehearse(const struct skipper *skipper, struct rounds *rounds, struct counters *work) {
     struct rehearsal *rehearsal = rehearsal_new(skipper->arena, skipper->rig);
+    int64_t look_at = rounds->warm;
     for (int64_t walked = 1; walked < (rounds->end - rounds->first) / 4; walked++) {
         if (!rehearse_round(rehearsal, rounds->first + walked - 1))
             return false;
+        struct counters so_far = rehearsal_work(rehearsal);
         if (walked == rounds->period)
-            *work = rehearsal_work(rehearsal);
-        if (walked == rounds->warm && rehearsal_look(rehearsal) == CACHES_FILLING)
-            rounds->warm *= 2;
-        if (walked >= MAX(rounds->period, rounds->warm))
+            *work = so_far;
+        if (walked == look_at) {
+            enum warmth warmth = rehearsal_look(rehearsal);
+            bool lull = warmth == CACHES_QUIET && rounds->sweeps &&
+                        counters_issued(&so_far) < SHORT_RUN_INSTRUCTIONS;
+            look_at *= warmth == CACHES_FILLING || lull ? 2 : 1;
+            rounds->warm = warmth == CACHES_QUIET ? rounds->warm : look_at;
+        }
+        if (walked >= MAX(rounds->period, look_at))
             return true;
     }
     return false;
@@ -109,9 +122,35 @@ static bool has_straggler(const struct engine *engine, const struct rounds *roun
                           const struct window *window) {
     for (const struct warp *warp = engine->warps; warp < engine->warps + engine->warp_count; warp++)
         if (warp->resident && warp->walker.position.block / engine->gpu->sms < rounds->first &&
-            (double)warp->since > window->first_cycle)
+            (double)warp->since > window->replay.first_cycle)
             return true;
     return false;
+}
+
+static bool repeats_after(const double *ends, int count, int units) {
+    for (int i = units; i < count; i++)
+        if (ends[i] - ends[i - units] != ends[units] - ends[0])
+            return false;
+    return true;
+}
+
+/* Lengthens a unit of `blocks` to the cycle that the timing has fallen into, or failing that to a
+ * third. Where in that cycle a stretch ends can decide which cycle the next one falls into. */
+static bool find_cycle(const struct thirds *thirds, int64_t *blocks, GError **error) {
+    double ends[MOST_CYCLE_UNITS];
+    int count = (int)fmin(thirds->length / thirds->unit, MOST_CYCLE_UNITS);
+    for (int i = 0; i < count; i++) {
+        double end = thirds->origin + 3 * thirds->length + i * thirds->unit;
+        struct counters counters;
+        if (!window_run_to(thirds->engine, thirds->workload, end, &counters, error))
+            return false;
+        ends[i] = counters.cycles;
+    }
+    int units = 1;
+    while (2 * units < count && !repeats_after(ends, count, units))
+        units++;
+    *blocks = 2 * units < count ? units * *blocks : (int64_t)thirds->length;
+    return true;
 }
 
 /* Counts the rest of the stretch at a window's rates, but for a generation to settle again. */
@@ -124,6 +163,17 @@ static void skip_at(struct skipper *skipper, const struct rounds *rounds,
     counters_add(&skipper->skipped, window, (double)skip / progress);
     skipper->skipped.blocks = blocks;
     engine->next_round += skip;
+}
+
+/* With no random latency to stir them, blocks can wander or hold one pattern for long, and then
+ * fall into another. So a window must repeat exactly, or be long and agree with the one before. */
+static bool will_last(const struct workload *workload, const struct rounds *rounds,
+                      const struct window *window, const struct window *earlier) {
+    if (window_is_noisy(workload, &window->counters) || (window->drift == 0 && !rounds->draws))
+        return true;
+    return earlier->settled && window->stepped >= LASTING_INSTRUCTIONS &&
+           counters_rate_drift(&earlier->counters, &window->counters) <= 2 * RATE_TOLERANCE &&
+           counters_share_drift(&earlier->counters, &window->counters) <= SHARE_TOLERANCE;
 }
 
 static bool skip_stretch(struct skipper *skipper, struct rounds rounds, GError **error) {
@@ -140,15 +190,22 @@ static bool skip_stretch(struct skipper *skipper, struct rounds rounds, GError *
         return true;
     double more_warm_up = fmax((double)rounds.warm - thirds.length, 0);
     thirds.origin += more_warm_up;
+    struct window earlier = {0};
     for (; more_warm_up + 3 * thirds.length <= room; thirds_double(&thirds)) {
         if (!thirds_run(&thirds, error))
             return false;
         struct window window = thirds_judge(&thirds);
         double progress = progress_of(window.counters, work);
-        if (window.settled && progress > 0 && !has_straggler(engine, &rounds, &window)) {
+        if (window.settled && progress > 0 && !has_straggler(engine, &rounds, &window) &&
+            will_last(thirds.workload, &rounds, &window, &earlier)) {
+            bool is_last = rounds.end + 1 >= workload_rounds(thirds.workload);
+            if (!is_last && !window_is_noisy(thirds.workload, &window.counters) &&
+                !find_cycle(&thirds, &rounds.unit, error))
+                return false;
             skip_at(skipper, &rounds, &window.counters, progress);
             break;
         }
+        earlier = window;
     }
     return true;
 }
@@ -192,6 +249,7 @@ static bool run_repeatedly(struct rig rig, const GArray *found, struct window *w
     *window = (struct window){.settled = true, .simulated = sum.simulated};
     window->stepped = window->needed = sum.simulated * (1.0 / runs);
     counters_add(&window->counters, &sum.counters, 1.0 / runs);
+    window->replay.cycles = window->counters.cycles;
     return true;
 }
 

@@ -33,8 +33,7 @@ bool measure(struct arena *arena, const struct workload *workload, struct measur
         .uneven = deal->uneven,
         .sampled = deal->census.sampled,
         .starts_warm = workload->grid && rig.survey->starts_warm,
-        .replay = {window.model_size, window.first_cycle,
-                   window.model_size > 0 ? window.model_cycles : window.counters.cycles},
+        .replay = window.replay,
     };
     if (workload->grid)
         measurement->gpu = deal_whole_gpu(deal, &window.counters);

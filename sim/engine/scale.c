@@ -1,9 +1,11 @@
 #include "engine/scale.h"
 
+#include "engine/cruise.h"
 #include "engine/grid.h"
 #include "engine/miniature.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOST_FIXED_SHARE 0.11
 #define MOST_HIDDEN_SHARE 0.01
@@ -28,14 +30,18 @@ static bool measure_model(const struct miniature *miniature, struct model *model
 }
 
 /* Where the line through a pair of models is at some size. Steady states may have been measured
- * over different numbers of blocks. */
+ * over different numbers of blocks. If the stretches skip all their loads, a change in where those
+ * hit is only noise. */
 static struct counters line_at(const struct miniature *miniature, const struct model *pair,
                                double size) {
     const struct counters *second = &pair[1].window.counters;
     struct counters first = {0};
     counters_add(&first, &pair[0].window.counters, second->blocks / pair[0].window.counters.blocks);
+    struct counters growing = miniature->growing;
+    if (counters_sectors_loaded(second) <= (1 + RATE_TOLERANCE) * counters_sectors_loaded(&first))
+        memset(growing.sectors_served, 0, sizeof growing.sectors_served);
     return counters_project(&first, second, (size - pair[1].size) / (pair[1].size - pair[0].size),
-                            &miniature->growing);
+                            &growing);
 }
 
 /* The longest that a run could spend draining full queues of requests, once in each generation. */
@@ -67,14 +73,15 @@ static double extrapolate(const struct miniature *miniature, const struct model 
     struct counters earlier = line_at(miniature, models, miniature->full_size);
     struct counters whole = line_at(miniature, models + 1, miniature->full_size);
     *window = models[2].window;
-    window->model_size = models[2].size;
-    window->model_cycles = window->counters.cycles;
+    window->replay.model_size = models[2].size;
+    window->replay.cycles = window->counters.cycles;
     window->counters = whole;
     window->needed += models[0].window.needed + models[1].window.needed;
     if (!hides_nothing(miniature, models + 1))
         return INFINITY;
     return fmax(counters_rate_drift(&earlier, &whole) / RATE_TOLERANCE,
-                counters_share_drift(&earlier, &whole) / SHARE_TOLERANCE);
+                fmax(counters_share_drift(&earlier, &whole) / SHARE_TOLERANCE,
+                     counters_hit_drift(&earlier, &whole) / HIT_TOLERANCE));
 }
 
 /* Without random latencies to blame, a near miss may be luck in an erratic schedule, and needs a
@@ -125,7 +132,8 @@ static bool measure_on_models(const struct miniature *miniature, struct window *
     }
     bool ok = measure_sm(rig, miniature->spent, window, error);
     window->simulated += simulated;
-    window->model_size = 0; /* it is not of this plan */
+    window->replay.model_size = 0; /* it is not of this plan */
+    window->replay.cycles = window->counters.cycles;
     return ok;
 }
 
@@ -141,5 +149,12 @@ static bool measure_sm(const struct rig *rig, const bool *spent, struct window *
 }
 
 bool window_of_sm(const struct rig *rig, struct window *window, GError **error) {
-    return measure_sm(rig, NULL, window, error);
+    if (!window_of_cruise(rig, window, error))
+        return false;
+    if (window->settled)
+        return true;
+    double cruised = window->simulated;
+    bool ok = measure_sm(rig, NULL, window, error);
+    window->simulated += cruised;
+    return ok;
 }

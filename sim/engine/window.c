@@ -1,10 +1,13 @@
 #include "engine/window.h"
 
+#include "program/stretch.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
     LEAST_WINDOW_EVENTS = 4096, /* instructions and blocks, so that start-up cannot be the answer */
+    MOST_BLOCK_PERIOD = 16,
     LONG_RUN_SLACK = 2,
     PATIENCE_INSTRUCTIONS = 1 << 22,
     SHORT_GENERATION_EVENTS = 1 << 13,
@@ -52,6 +55,7 @@ bool thirds_start(struct thirds *thirds, double unit, double least_events, GErro
     struct counters after;
     if (!window_run_to(thirds->engine, thirds->workload, thirds->origin + unit, &after, error))
         return false;
+    thirds->unit = unit;
     thirds->issued_before = counters_issued(&before);
     double events = counters_issued(&after) - thirds->issued_before + unit;
     int batches = events < SHORT_GENERATION_EVENTS ? WINDOW_BATCHES : 2;
@@ -90,11 +94,8 @@ static double events_spent(const struct thirds *thirds) {
            3 * thirds->length;
 }
 
-/* Thirds with random latencies may agree by luck, so their batches must too. */
-struct window thirds_judge(const struct thirds *thirds) {
-    double slack = events_spent(thirds) > BRISK_INSTRUCTIONS ? LONG_RUN_SLACK : 1;
-    const struct counters *marks = thirds->marks;
-    int batches = thirds->batches;
+/* Halves with random latencies may agree by luck, so their batches must too. */
+struct window window_between(const struct counters *marks, int batches, double slack) {
     struct counters early = counters_between(&marks[0], &marks[batches]);
     struct counters late = counters_between(&marks[batches], &marks[2 * batches]);
     double rates = counters_rate_drift(&early, &late);
@@ -104,7 +105,7 @@ struct window thirds_judge(const struct thirds *thirds) {
                                           batches_agree(marks, 2 * batches, slack);
     return (struct window){
         .counters = counters_between(&marks[0], &marks[2 * batches]),
-        .first_cycle = marks[0].cycles,
+        .replay = {.first_cycle = marks[0].cycles, .cycles = early.cycles + late.cycles},
         .drift = fmax(rates, shares),
         .settled = rates_agree && shares <= slack * SHARE_TOLERANCE,
         .stepped = counters_issued(&early) + counters_issued(&late),
@@ -112,18 +113,45 @@ struct window thirds_judge(const struct thirds *thirds) {
     };
 }
 
+struct window thirds_judge(const struct thirds *thirds) {
+    double slack = events_spent(thirds) > BRISK_INSTRUCTIONS ? LONG_RUN_SLACK : 1;
+    return window_between(thirds->marks, thirds->batches, slack);
+}
+
+/* Loads too rare to move any rate may take several generations to warm a cache. */
+static bool is_warming(const struct thirds *thirds) {
+    const struct counters *middle = &thirds->marks[thirds->batches];
+    struct counters early = counters_between(middle - thirds->batches, middle);
+    struct counters late = counters_between(middle, middle + thirds->batches);
+    return counters_hit_drift(&early, &late) > HIT_TOLERANCE;
+}
+
 static bool settle(struct thirds *thirds, struct window *window, GError **error) {
     for (int doublings = 0; thirds_run(thirds, error); doublings++) {
         double spent = events_spent(thirds);
         *window = thirds_judge(thirds);
-        window->needed = window->simulated * thirds->workload->blocks_per_sm / thirds->length;
-        if (window->settled || thirds->workload->effort == EFFORT_ROUGH ||
+        window->needed = window->simulated * thirds->unit / thirds->length;
+        if ((window->settled && (doublings >= 1 || !is_warming(thirds))) ||
+            thirds->workload->effort == EFFORT_ROUGH ||
             (doublings >= 1 && spent > PATIENCE_INSTRUCTIONS) ||
             spent > MOST_SIMULATED_INSTRUCTIONS / 4)
             return true;
         thirds_double(thirds);
     }
     return false;
+}
+
+/* Whole generations, and whole periods of work that cycles with the block. Otherwise two halves
+ * could agree, and both miss its rarer part. */
+static double unit_of(struct arena *arena, const struct workload *workload) {
+    const struct program *program = workload->program;
+    if (program->machine || !program_blocks_differ(program))
+        return workload->blocks_per_sm;
+    struct domain launch = domain_of_launch(workload->warps_per_block, 0);
+    GArray *stretches =
+        stretches_find(arena, program, NULL, launch, launch.leaves[TERM_BLOCK].high / 2);
+    int64_t period = stretches->len ? g_array_index(stretches, struct stretch, 0).period : 1;
+    return (double)common_period(period <= MOST_BLOCK_PERIOD ? period : 1, workload->blocks_per_sm);
 }
 
 bool window_of_steady_state(const struct rig *rig, struct window *window, GError **error) {
@@ -133,7 +161,7 @@ bool window_of_steady_state(const struct rig *rig, struct window *window, GError
         return false;
     struct arena *arena = arena_new();
     struct thirds thirds = {rig_engine(arena, rig), workload};
-    bool ok = thirds_start(&thirds, workload->blocks_per_sm, LEAST_WINDOW_EVENTS, error) &&
+    bool ok = thirds_start(&thirds, unit_of(arena, workload), LEAST_WINDOW_EVENTS, error) &&
               settle(&thirds, window, error);
     arena_free(arena);
     return ok;

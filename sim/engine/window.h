@@ -3,12 +3,13 @@
  * disagree, each third doubles. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/measure.h"
 
 #define MOST_SIMULATED_INSTRUCTIONS 2e9
 
 #define RATE_TOLERANCE 0.003
 #define SHARE_TOLERANCE 0.01
+#define HIT_TOLERANCE 0.015
 
 enum {
     BRISK_INSTRUCTIONS = 1 << 21,     /* beyond which precision is worth less than time */
@@ -30,8 +31,7 @@ static inline struct engine *rig_engine(struct arena *arena, const struct rig *r
 /* What one SM did in a window, which for a finite grid is the whole run. */
 struct window {
     struct counters counters;
-    double first_cycle;              /* in the run that was made, which may be a scale model's */
-    double model_size, model_cycles; /* if so */
+    struct replay replay;
     double drift; /* how far its halves differ in a rate or a stall share, as a fraction */
     bool settled;
     double stepped;   /* of its instructions; the rest are extrapolated */
@@ -42,7 +42,7 @@ struct window {
 struct thirds {
     struct engine *engine;
     const struct workload *workload;
-    double origin, length; /* in blocks */
+    double origin, unit, length; /* in blocks */
     double issued_before;
     int batches, reached;
     struct counters marks[2 * WINDOW_BATCHES + 1];
@@ -64,6 +64,9 @@ bool window_is_noisy(const struct workload *workload, const struct counters *so_
 
 /* Whether the mean of some lengths is known well enough. `slack` multiplies the tolerance. */
 bool window_mean_is_sure(const double *lengths, int count, double slack);
+
+/* The window from the first mark to the last, in two halves of so many batches each. */
+struct window window_between(const struct counters *marks, int batches, double slack);
 
 /* Runs the first `unit` of blocks after the origin, and makes each third a number of such units
  * that holds at least `least_events` instructions and blocks. */

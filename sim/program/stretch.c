@@ -1,6 +1,6 @@
 #include "program/stretch.h"
 
-enum { LEAST_PERIODS = 16 };
+enum { LEAST_PERIODS = 16, SHORT_PERIOD = 8 };
 
 struct search {
     const struct instruction *code, *code_end;
@@ -85,7 +85,7 @@ GArray *stretches_find(struct arena *arena, const struct program *program,
     int64_t end = domain_running(&domain)->high + 1;
     struct search search = {loop ? loop + 1 : program->instructions,
                             &program->instructions[loop ? loop->partner : program->length], domain,
-                            end / LEAST_PERIODS};
+                            MAX(end / LEAST_PERIODS, SHORT_PERIOD)};
     for (int64_t first = 0, stride = 1; end - first >= least && stretches->len < MOST_STRETCHES;) {
         struct stretch stretch = examine(&search, first, first + least);
         if (!stretch.period) {

@@ -1,6 +1,8 @@
 /* Runs far too long to step through, against the formulas of the textbook GPU. */
 #include "support/support.h"
 
+#include <math.h>
+
 enum { ARITHMETIC = 4, L1 = 25, L2 = 200, DRAM = 400 };
 
 static const char *const policies[] = {"round-robin", "gto", "gty"};
@@ -91,6 +93,32 @@ static void a_steady_state_with_a_long_loop_obeys_littles_law(void **state) {
     }
 }
 
+/* The spread leaves the mean latency as it was. */
+static void a_plain_loop_with_random_latencies_costs_under_two_generations(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT(policies); i++) {
+        const struct result *result =
+            kernel_result("loop 400 { x = load(dram, x); x = fma(x) }",
+                          format("warps=16 gpu.dram.spread=100 gpu.policy=%s", policies[i]));
+        assert_near(value(result, METRIC_IPC), 16 * 2.0 / (DRAM + ARITHMETIC), 0.003);
+        assert_true(value(result, METRIC_EXTRAPOLATED_PCT) > 50);
+        assert_true(value(result, METRIC_SIMULATED_INSTRUCTIONS) < 2 * (16 * 400 * 2));
+    }
+}
+
+/* A warp's time is nearly normal, and the slowest of 8 is 1.4236 deviations over the mean. */
+static void a_block_waits_for_its_slowest_warp(void **state) {
+    (void)state;
+    for (int trips = 200; trips < 1000000; trips *= 7) {
+        const struct result *result =
+            kernel_result(format("loop %d { x = load(dram, x) }", trips),
+                          "threads=256 blocks_per_sm=8 gpu.dram.spread=100");
+        double cycles = (double)trips * DRAM + 1.4236 * 100 * sqrt(trips);
+        assert_near(value(result, METRIC_IPC), 64.0 * trips / cycles, 0.003);
+        assert_true(value(result, METRIC_EXTRAPOLATED_PCT) > 50);
+    }
+}
+
 static void work_outside_a_loop_is_counted_once(void **state) {
     (void)state;
     const struct result *result =
@@ -140,6 +168,14 @@ static void work_that_cycles_with_the_block_is_averaged(void **state) {
     (void)state;
     assert_extrapolated_cycles("loop 1 + bid % 7 { x = load(dram, x) }", "warps=1 grid=7000000",
                                7e6 * 4 * DRAM);
+}
+
+static void a_steady_state_holds_whole_periods_of_such_work(void **state) {
+    (void)state;
+    const char *kernel =
+        "loop 400 { if bid % 3 == 0 { x = load(l2, x) } else { x = load(dram, x) } }";
+    assert_near(kernel_metric("gb_per_s", kernel, "threads=1024 blocks_per_sm=1"),
+                3 * 4096.0 / (L2 + 2 * DRAM), 0.003);
 }
 
 static void a_working_set_may_outgrow_the_caches_late(void **state) {
@@ -222,12 +258,15 @@ int main(void) {
         cmocka_unit_test(a_partial_last_wave_takes_a_whole_waves_time),
         cmocka_unit_test(starved_warps_finish_after_the_others),
         cmocka_unit_test(a_steady_state_with_a_long_loop_obeys_littles_law),
+        cmocka_unit_test(a_plain_loop_with_random_latencies_costs_under_two_generations),
+        cmocka_unit_test(a_block_waits_for_its_slowest_warp),
         cmocka_unit_test(work_outside_a_loop_is_counted_once),
         cmocka_unit_test(a_second_half_that_differs_is_found),
         cmocka_unit_test(one_odd_trip_or_block_is_not_passed_over),
         cmocka_unit_test(a_long_first_block_does_not_set_the_pace),
         cmocka_unit_test(a_long_last_block_is_counted_once),
         cmocka_unit_test(work_that_cycles_with_the_block_is_averaged),
+        cmocka_unit_test(a_steady_state_holds_whole_periods_of_such_work),
         cmocka_unit_test(a_working_set_may_outgrow_the_caches_late),
         cmocka_unit_test(a_second_pass_over_a_long_array_misses),
         cmocka_unit_test(a_loop_is_not_hidden_by_a_fixed_delay),

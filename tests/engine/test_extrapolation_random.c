@@ -8,6 +8,8 @@
 #define PICK(...)                                                                                  \
     ((const char *[]){__VA_ARGS__}[below((int)COUNT(((const char *[]){__VA_ARGS__})))])
 
+static const char start[] = "global a, b: f32; shared s: f32[128]; x = mov(); y = mov()";
+
 static GRand *dice;
 static int first_seed = 0, seed_count = 48, scale = 1;
 
@@ -87,7 +89,6 @@ static struct trial make_trial(void) {
     const char *settings =
         format("gpu=%s threads=%d blocks_per_sm=%d gpu.policy=%s", gpus[gpu].name, warps * 32,
                blocks, PICK("round-robin", "gto", "gty"));
-    const char *start = "global a, b: f32; shared s: f32[128]; x = mov(); y = mov()";
     if (!by_trips) {
         int trips = (int[]){1, 1, 4, 20}[below(4)];
         int grid = 4 * size / trips * wave + below(wave);
@@ -104,6 +105,56 @@ static struct trial make_trial(void) {
                                  below(2) ? "" : format(" grid=%d", 1 + below(3 * wave)))};
 }
 
+static const char *pinned_operation(void) {
+    const char *level = PICK("dram", "dram", "l2");
+    const char *bytes = PICK("4", "4", "8", "16");
+    switch (below(10)) {
+    case 0:
+        return format("x = load(%s%s, bytes=%s)", level, PICK("", ", x"), bytes);
+    case 1:
+        return format("store(%s, x, bytes=%s)", level, bytes);
+    case 2:
+        return format("y = load(%s)", PICK("shared, y", "l1, y", "s[lane * 4]"));
+    case 3:
+        return format("y = %s(y, x)", PICK("sfu", "dfma", "shfl"));
+    case 4:
+        return format("loop %d { y = fma(y, x) }", 1 + below(6));
+    case 5:
+        return PICK("barrier()", "barrier()", format("atomic(%s)", level));
+    default:
+        return format(
+            "for u in 1..%d { %s }", 1 + below(1 << below(6)),
+            PICK("x = fma(x)", "x = fma(x)", "y = fma(y)", "z[u % 4] = fma(z[u % 4], x)"));
+    }
+}
+
+static const char *pinned_code(int operations) {
+    const char *text = "";
+    while (operations-- > 0)
+        text = format("%s; %s", text, pinned_operation());
+    return text;
+}
+
+/* A steady state of one loop, with random latencies. */
+static struct trial make_plain_trial(void) {
+    int warps = (int[]){1, 1, 1, 2, 3, 4, 8, 16}[below(8)];
+    int blocks = 1 + below(warps == 1 ? 16 : 32 / warps);
+    int trips = (int)(48 * pow(scale * 400.0 / (warps * blocks) + 1, below(100) / 100.0));
+    const char *loads =
+        format("for u in 1..%d { p[u] = load(%s, %s, bytes=%d) }; x = fadd(x, p[1])",
+               1 + below(1 << below(4)), PICK("dram", "dram", "l2"), PICK("p[u]", "x", "x"),
+               4 << below(3));
+    const char *before = pinned_code(below(2) * below(4));
+    const char *body = pinned_code(below(4));
+    const char *after = pinned_code(below(2) * below(4));
+    const char *gpu = PICK("a100", "a100", "t4", "v100", "h100", "l40", "gtx980");
+    const char *policy = PICK("round-robin", "gto", "gty");
+    return (struct trial){
+        format("%s%s; loop %d { %s%s }%s", start, before, trips, loads, body, after),
+        format("gpu=%s threads=%d blocks_per_sm=%d gpu.policy=%s", gpu,
+               warps * 32 - 8 * (below(8) == 0), blocks, policy)};
+}
+
 static struct result run(struct setup *setup, enum effort effort) {
     struct result result;
     struct arena *arena = arena_new();
@@ -114,46 +165,104 @@ static struct result run(struct setup *setup, enum effort effort) {
     return result;
 }
 
-/* Rates and times are held to 1% of their value, and shares to 2 points. Returns the largest
- * error as a multiple of that. */
-static double worst_error(const struct result *quick, const struct result *exact, int *worst) {
-    double largest = 0;
-    for (int metric = 0; metric < METRIC_SIMULATED_INSTRUCTIONS; metric++) {
-        double expected = exact->values[metric];
-        double allowed = metric <= METRIC_TIME_US ? 0.01 * expected : 2;
-        double error = fabs(quick->values[metric] - expected) / allowed;
-        if ((metric <= METRIC_TIME_US || g_str_has_suffix(metrics[metric].name, "_pct")) &&
-            error > largest) {
-            largest = error;
-            *worst = metric;
+struct tally {
+    int extrapolated, wrong;
+    double worst_rate_pct, worst_share_points;
+};
+
+/* Rates and times are held to 1% of their value, and shares to 2 points. */
+static void compare(struct trial trial, const char *name, struct tally *tally) {
+    struct setup *setup = kernel_setup(trial.kernel, trial.settings);
+    struct result quick = run(setup, EFFORT_USUAL);
+    if (!(quick.values[METRIC_EXTRAPOLATED_PCT] > 0))
+        return;
+    struct result exact = run(setup, EFFORT_EXACT);
+    tally->extrapolated += exact.settled;
+    for (int metric = 0; exact.settled && metric < METRIC_SIMULATED_INSTRUCTIONS; metric++) {
+        bool is_rate = metric <= METRIC_TIME_US;
+        if (!is_rate && !g_str_has_suffix(metrics[metric].name, "_pct"))
+            continue;
+        double expected = exact.values[metric];
+        double error = fabs(quick.values[metric] - expected) * (is_rate ? 100 / expected : 1);
+        double *worst = is_rate ? &tally->worst_rate_pct : &tally->worst_share_points;
+        *worst = fmax(*worst, error);
+        if (error > (is_rate ? 1 : 2)) {
+            tally->wrong++;
+            print_error("%s: %s is %g, not %g\n  %s\n  %s\n", name, metrics[metric].name,
+                        quick.values[metric], expected, trial.settings, trial.kernel);
+            return;
         }
     }
-    return largest;
 }
 
-static void random_kernels_stay_within_one_percent_of_exact(void **state) {
-    (void)state;
-    int extrapolated = 0;
-    int wrong = 0;
+static void compare_seeds(struct trial (*make)(void)) {
+    struct tally tally = {0};
     for (int seed = first_seed; seed < first_seed + seed_count; seed++) {
         dice = seeded((unsigned)seed);
-        struct trial trial = make_trial();
-        struct setup *setup = kernel_setup(trial.kernel, trial.settings);
-        struct result quick = run(setup, EFFORT_USUAL);
-        if (quick.values[METRIC_EXTRAPOLATED_PCT] == 0)
-            continue;
-        struct result exact = run(setup, EFFORT_EXACT);
-        int worst = 0;
-        extrapolated++;
-        if (worst_error(&quick, &exact, &worst) <= 1 || !exact.settled)
-            continue;
-        wrong++;
-        print_error("seed %d: %s is %g, not %g\n  %s\n  %s\n", seed, metrics[worst].name,
-                    quick.values[worst], exact.values[worst], trial.settings, trial.kernel);
+        compare(make(), format("seed %d", seed), &tally);
     }
-    print_message("%d of %d were extrapolated\n", extrapolated, seed_count);
-    assert_int_equal(wrong, 0);
-    assert_true(extrapolated >= seed_count / 8);
+    print_message("%d of %d were extrapolated; the worst errors were %.2f%% and %.2f points\n",
+                  tally.extrapolated, seed_count, tally.worst_rate_pct, tally.worst_share_points);
+    assert_int_equal(tally.wrong, 0);
+    assert_true(tally.extrapolated >= seed_count / 8);
+}
+
+static void misleading_kernels_stay_within_one_percent_of_exact(void **state) {
+    (void)state;
+    compare_seeds(make_trial);
+}
+
+static void plain_loops_stay_within_one_percent_of_exact(void **state) {
+    (void)state;
+    compare_seeds(make_plain_trial);
+}
+
+static void rare_traps_are_avoided(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        struct trial trial;
+    } traps[] = {
+        {"a sweep that starts in lines already drawn",
+         {"for u in 1..5 { x = fma(x) }; x = load(a[random(2K)], x); x = load(a[gid % 1M], x);"
+          "loop (warp == 0) * 3 { x = fma(x) }",
+          "threads=64 blocks_per_sm=2 gpu.policy=gto grid=46992"}},
+        {"stall shares that drift slowly",
+         {"loop 20 { for u in 1..7 { z[u] = fma(z[u], x) }; for u in 1..8 { y = fma(y) };"
+          "for u in 1..3 { x = fma(x) } }",
+          "threads=128 blocks_per_sm=5 gpu.policy=gty grid=861"}},
+        {"a rate that wanders",
+         {"loop 4 { for u in 1..14 { y = fma(y) }; barrier() }",
+          "gpu=t4 threads=128 blocks_per_sm=6 gpu.policy=round-robin grid=206405"}},
+        {"an odd block that tips one cycle into another",
+         {"loop 4 { y = fma(y); for u in 1..7 { z[u] = fma(z[u], x) };"
+          "for u in 1..6 { z[u] = fma(z[u], x) };"
+          "loop (bid == grid / 3) * 3 { for u in 1..6 { z[u] = fma(z[u], x) } } }",
+          "gpu=a100 threads=64 blocks_per_sm=6 grid=1133847"}},
+        {"one odd block among a few long ones",
+         {"loop i in 1..16000 { x = load(dram, x); y = sfu(y, x);"
+          "if bid == 0 { store(b[i * 32 + lane], x) } else { for u in 1..8 { x = fma(x) } } }",
+          "gpu=gtx480 threads=64 blocks_per_sm=2 grid=27"}},
+        {"a load in one trip only",
+         {"loop i in 1..3322 { for u in 1..18 { x = fma(x) };"
+          "if i == 1000 { x = load(a[random(4K)], x) } }",
+          "gpu=a100 threads=128 blocks_per_sm=6 gpu.policy=round-robin"}},
+        {"large blocks that interlock at a full queue",
+         {"loop 62 { for u in 1..8 { p[u] = load(l2, x, bytes=16) }; x = fadd(x, p[1]);"
+          "x = load(dram, x, bytes=16) }",
+          "gpu=t4 threads=512 blocks_per_sm=2 gpu.policy=round-robin"}},
+        {"a backlog of writes at a block's end",
+         {"atomic(dram); loop 257 { p = load(l2, x); x = fadd(x, p); loop 1 { y = fma(y, x) };"
+          "store(dram, x, bytes=16) }; atomic(dram)",
+          "gpu=a100 threads=24 blocks_per_sm=9"}},
+    };
+    struct tally tally = {0};
+    for (size_t i = 0; i < COUNT(traps); i++) {
+        struct trial trial = traps[i].trial;
+        trial.kernel = format("%s; %s", start, trial.kernel);
+        compare(trial, traps[i].name, &tally);
+    }
+    assert_int_equal(tally.wrong, 0);
 }
 
 int main(int count, char **arguments) {
@@ -161,7 +270,9 @@ int main(int count, char **arguments) {
     for (int i = 1; i < count && i <= (int)COUNT(options); i++)
         *options[i - 1] = (int)strtol(arguments[i], NULL, 10);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_kernels_stay_within_one_percent_of_exact),
+        cmocka_unit_test(misleading_kernels_stay_within_one_percent_of_exact),
+        cmocka_unit_test(plain_loops_stay_within_one_percent_of_exact),
+        cmocka_unit_test(rare_traps_are_avoided),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
