@@ -17,18 +17,6 @@ struct taker {
     struct census census;
 };
 
-static void work_add(struct work *sum, const struct work *term, double times) {
-    sum->issues += times * term->issues;
-    sum->flops += times * term->flops;
-    sum->bytes += times * term->bytes;
-}
-
-static struct work work_of(const struct instruction *instruction, unsigned lanes) {
-    const struct access *access = instruction->access;
-    double bytes = access && access_is_global(access) ? access->bytes : 0;
-    return (struct work){1, (double)instruction->flops * lanes, bytes * lanes};
-}
-
 /* At the end of a loop with no branch in it, counts all the trips that keep the same lanes. */
 static void count_like_trips(struct taker *taker, struct work *work) {
     struct walker *walker = &taker->walker;
@@ -40,11 +28,10 @@ static void count_like_trips(struct taker *taker, struct work *work) {
     for (unsigned pc = end->partner + 1; pc <= walker->pc; pc++) {
         if (opcode_steers(code[pc].opcode))
             return;
-        struct work one = work_of(&code[pc], walker->lanes);
-        work_add(&trip, &one, 1);
+        work_add(&trip, work_of(&code[pc], walker->lanes), 1);
     }
     struct frame *frame = &taker->frames[end->depth];
-    work_add(work, &trip, (double)(frame->trips - 1 - frame->trip));
+    work_add(work, trip, (double)(frame->trips - 1 - frame->trip));
     frame->trip = frame->trips - 1;
 }
 
@@ -59,8 +46,7 @@ static bool walk_block(struct taker *taker, int64_t block, struct work *work) {
         walker->position = (struct warp_position){block, warp, (unsigned)warp, taker->frames};
         bool ok = walker_start(walker, program, workload->threads, NULL);
         while (ok && walker->pc + 1 < program->length) {
-            struct work one = work_of(&program->instructions[walker->pc], walker->lanes);
-            work_add(work, &one, 1);
+            work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
             if (!program->machine)
                 count_like_trips(taker, work);
             ok = ++taker->steps < OVERRUN * taker->budget && walker_advance(walker, program, NULL);
@@ -84,7 +70,7 @@ static bool add_district(struct taker *taker, int64_t first, int64_t end, int64_
                         &work))
             return false;
         g_array_append_val(district.works, work);
-        work_add(&taker->census.total, &work, (double)width * (double)repeats);
+        work_add(&taker->census.total, work, (double)width * (double)repeats);
     }
     if (first < end)
         g_array_append_val(taker->census.districts, district);

@@ -4,10 +4,7 @@
 #pragma once
 
 #include "engine/workload.h"
-
-struct work {
-    double issues, flops, bytes;
-};
+#include "program/work.h"
 
 /* Blocks from `first` on repeat `works`, each of which stands for `stride` blocks in a row. */
 struct district {

@@ -3,6 +3,7 @@
 #include "engine/cache.h"
 #include "program/coalescer.h"
 #include "program/threads.h"
+#include "program/work.h"
 
 #define MOST_ISSUES 1e8
 
@@ -19,7 +20,8 @@ struct rehearsal {
     int sm;
     struct coalescer *coalescer;
     struct watched_cache l1, l2;
-    struct counters work;
+    struct work work;
+    double blocks;
     struct frame frames[PROGRAM_MAX_DEPTH];
     struct walker walker;
 };
@@ -55,12 +57,8 @@ static bool step(struct rehearsal *rehearsal, struct walker *walker) {
             touch(&rehearsal->l1, &request);
         touch(&rehearsal->l2, &request);
     }
-    struct counters *work = &rehearsal->work;
-    work->flops += instruction->flops * walker->lanes;
-    work->global_bytes +=
-        access && access_is_global(access) ? access->bytes * (int)walker->lanes : 0;
-    return ++work->warp_cycles[STATE_SELECTED] < MOST_ISSUES &&
-           walker_advance(walker, program, NULL);
+    work_add(&rehearsal->work, work_of(instruction, walker->lanes), 1);
+    return rehearsal->work.issues < MOST_ISSUES && walker_advance(walker, program, NULL);
 }
 
 /* Puts the walker at the start of the SM's nth warp since the launch. */
@@ -75,7 +73,7 @@ static bool start(struct rehearsal *rehearsal, int64_t nth) {
 
 bool rehearse_round(struct rehearsal *rehearsal, int64_t round) {
     const struct workload *workload = rehearsal->workload;
-    rehearsal->work.blocks++;
+    rehearsal->blocks++;
     for (int warp = 0; warp < workload->warps_per_block; warp++) {
         if (!start(rehearsal, round * workload->warps_per_block + warp))
             return false;
@@ -115,7 +113,10 @@ bool rehearse_trips(struct rehearsal *rehearsal, struct trips trips, int64_t fir
 }
 
 struct counters rehearsal_work(const struct rehearsal *rehearsal) {
-    return rehearsal->work;
+    return (struct counters){.blocks = rehearsal->blocks,
+                             .warp_cycles[STATE_SELECTED] = rehearsal->work.issues,
+                             .flops = rehearsal->work.flops,
+                             .global_bytes = rehearsal->work.bytes};
 }
 
 static enum warmth look_at(struct watched_cache *watched) {
