@@ -23,8 +23,7 @@ enum {
 typedef void visit_function(struct surveyor *surveyor, unsigned pc, const struct request *request);
 
 static bool is_cached(const struct instruction *instruction) {
-    const struct access *access = instruction->access;
-    return access && access->array && !access_is_shared(access) && instruction->opcode != OP_SKIP;
+    return instruction_is_cached(instruction) && instruction->opcode != OP_SKIP;
 }
 
 /* A slice may loop for long between accesses while the whole kernel does not. Such a walk ends. */

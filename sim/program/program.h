@@ -130,6 +130,17 @@ static inline bool access_is_global(const struct access *access) {
     return access->array ? access->array->space == SPACE_GLOBAL : access->level != LEVEL_SHARED;
 }
 
+static inline bool instruction_is_cached(const struct instruction *instruction) {
+    const struct access *access = instruction->access;
+    return access && access->array && !access_is_shared(access);
+}
+
+/* Of one that is cached. Spills aside, stores pass L1 by. */
+static inline bool instruction_fills_l1(const struct instruction *instruction) {
+    return instruction->opcode != OP_STORE && instruction->opcode != OP_ATOMIC &&
+           !instruction->access->bypasses_l1;
+}
+
 /* Sets each steering instruction's depth and partner, and returns the frames needed. */
 unsigned program_link(struct instruction *instructions, unsigned length);
 
