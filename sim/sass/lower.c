@@ -5,7 +5,6 @@
 
 enum {
     MOST_CONSTANTS = 50000,
-    STACK_POINTER = REG_GENERAL + 1,
     HIDDEN_REGS = 2, /* that the hardware keeps for each thread */
     SMEM_SLACK_BYTES = 128,
 };

@@ -9,6 +9,8 @@ enum { BANK_LAUNCH = 0, BANK_COMPILER = 2, BANK_ADDRESSES = 4 };
 /* From sm_90 on, a block's shared memory starts with the system's own. */
 enum { SMEM_RESERVING_ARCH = 90, SMEM_RESERVED_BYTES = 1024 };
 
+enum { STACK_POINTER = REG_GENERAL + 1 };
+
 struct pair {
     uint16_t low, high;
 };

@@ -1,13 +1,18 @@
 /* Finds which registers are live before each instruction, counting only addresses and conditions
  * as uses, and keeps only the steps that write a live one. */
+#include "program/described.h"
 #include "sass/lowering.h"
 
 #include <string.h>
 
 enum { SET_WORDS = (REG_CONSTANTS + 63) / 64, MOST_IDLE_INSTRUCTIONS = 4096 };
 
+/* Spills have slots of their own. REG_STACK stands for a load that could read any of them. */
+enum { SLOT_WORDS = MOST_STACK_WORDS / 64, NO_STACK_SLOT = MOST_STACK_WORDS };
+
 struct set {
     uint64_t words[SET_WORDS];
+    uint64_t slots[SLOT_WORDS];
 };
 
 struct pruner {
@@ -15,6 +20,7 @@ struct pruner {
     struct set *live;      /* by pc */
     struct set at_returns; /* live after any call */
     struct set at_targets; /* live wherever a table could lead */
+    unsigned framed_pc;    /* from which the stack pointer never changes */
 };
 
 static void add(struct set *set, unsigned reg) {
@@ -32,6 +38,10 @@ static bool join(struct set *set, const struct set *other) {
         added |= other->words[i] & ~set->words[i];
         set->words[i] |= other->words[i];
     }
+    for (int i = 0; i < SLOT_WORDS; i++) {
+        added |= other->slots[i] & ~set->slots[i];
+        set->slots[i] |= other->slots[i];
+    }
     return added;
 }
 
@@ -45,10 +55,49 @@ static bool may_read_stack(const struct lowering *lowering, const struct step *s
     return step->kind == STEP_LOAD && (decoded_is(at, "LDL") || decoded_is(at, "LD"));
 }
 
+static bool needs_stack(const struct set *live) {
+    uint64_t any = 0;
+    for (int i = 0; i < SLOT_WORDS; i++)
+        any |= live->slots[i];
+    return any || has(live, REG_STACK);
+}
+
+/* The word above the stack pointer that a load or a store names outright. */
+static unsigned slot_of(const struct pruner *pruner, const struct step *step) {
+    const struct access *access = pruner->lowering->instructions[step->pc].access;
+    const struct address_operand *operand = access->operand;
+    bool named = step->pc >= pruner->framed_pc && access->array->space == SPACE_LOCAL &&
+                 operand->low == STACK_POINTER && operand->uniform_low == REG_ZERO &&
+                 operand->scale == 1 && access->bytes >= WORD_BYTES && operand->offset >= 0 &&
+                 operand->offset % WORD_BYTES == 0;
+    return named ? MIN((unsigned)operand->offset / WORD_BYTES + step->mode, NO_STACK_SLOT)
+                 : NO_STACK_SLOT;
+}
+
+static void pass_load(const struct pruner *pruner, const struct step *step, struct set *live) {
+    unsigned slot = slot_of(pruner, step);
+    if (slot == NO_STACK_SLOT)
+        add(live, REG_STACK);
+    else
+        live->slots[slot / 64] |= UINT64_C(1) << slot % 64;
+}
+
+/* Returns whether what it stores may be read. */
+static bool pass_store(const struct pruner *pruner, const struct step *step, struct set *live) {
+    unsigned slot = slot_of(pruner, step);
+    if (slot == NO_STACK_SLOT)
+        return needs_stack(live);
+    bool wanted = live->slots[slot / 64] >> slot % 64 & 1;
+    if (step->guard.reg == REG_ONE)
+        live->slots[slot / 64] &= ~(UINT64_C(1) << slot % 64);
+    return wanted || has(live, REG_STACK);
+}
+
 /* Moves `live` back over a step, and clears the targets that nothing reads. */
-static bool pass_step(const struct lowering *lowering, struct step *step, struct set *live) {
+static bool pass_step(const struct pruner *pruner, struct step *step, struct set *live) {
     uint16_t *targets[] = {&step->low, &step->high};
-    bool kept = step->kind >= STEP_WATCH || (step->kind == STEP_STORE && has(live, REG_STACK));
+    bool kept =
+        step->kind >= STEP_WATCH || (step->kind == STEP_STORE && pass_store(pruner, step, live));
     for (int i = 0; i < 2; i++) {
         unsigned reg = *targets[i] = is_wanted(live, *targets[i]) ? *targets[i] : REG_ZERO;
         kept |= reg != REG_ZERO;
@@ -60,8 +109,8 @@ static bool pass_step(const struct lowering *lowering, struct step *step, struct
     add(live, step->guard.reg);
     for (int i = 0; i < STEP_SOURCES; i++)
         add(live, step->sources[i]);
-    if (may_read_stack(lowering, step))
-        add(live, REG_STACK);
+    if (may_read_stack(pruner->lowering, step))
+        pass_load(pruner, step, live);
     return true;
 }
 
@@ -96,7 +145,7 @@ static bool pass_instruction(struct pruner *pruner, unsigned pc, GArray *kept) {
     struct set live = live_after(pruner, pc);
     for (unsigned i = site[1].first_step; i-- > site->first_step;) {
         struct step step = g_array_index(lowering->steps, struct step, i);
-        if (pass_step(lowering, &step, &live) && kept)
+        if (pass_step(pruner, &step, &live) && kept)
             g_array_append_val(kept, step);
     }
     add(&live, site->guard.reg);
@@ -108,6 +157,24 @@ static bool pass_instruction(struct pruner *pruner, unsigned pc, GArray *kept) {
         join(&pruner->at_returns, &live);
     join(&pruner->at_targets, &live);
     return grew;
+}
+
+/* After the last write to the stack pointer, unless the code could come back to it. */
+static unsigned find_framed_pc(const struct lowering *lowering) {
+    unsigned framed = 0;
+    for (guint i = 0; i < lowering->steps->len; i++) {
+        const struct step *step = &g_array_index(lowering->steps, struct step, i);
+        framed = step->low == STACK_POINTER || step->high == STACK_POINTER ? step->pc + 1 : framed;
+    }
+    for (unsigned pc = 0; pc < lowering->length; pc++) {
+        const struct site *site = &lowering->sites[pc];
+        enum meaning meaning = lowering->decoded[pc].mnemonic->meaning;
+        if ((site->flow == FLOW_JUMP && pc >= framed && site->target < framed) ||
+            (site->flow == FLOW_COMPUTED_JUMP && meaning != MEANS_RET) ||
+            (meaning == MEANS_CALL && pc < framed))
+            return lowering->length;
+    }
+    return framed;
 }
 
 /* A step that makes a temporary only for the next to move it can write the target itself. */
@@ -150,7 +217,8 @@ static unsigned find_idle_end(const struct pruner *pruner, unsigned closer) {
 }
 
 void prune_steps(struct lowering *lowering) {
-    struct pruner pruner = {lowering, ARENA_NEW(lowering->arena, struct set, lowering->length + 1)};
+    struct pruner pruner = {lowering, ARENA_NEW(lowering->arena, struct set, lowering->length + 1),
+                            .framed_pc = find_framed_pc(lowering)};
     for (bool grew = true; grew;) {
         grew = false;
         for (unsigned pc = lowering->length; pc-- > 0;)
@@ -175,6 +243,6 @@ void prune_steps(struct lowering *lowering) {
     for (unsigned pc = 0; pc < lowering->length; pc++)
         if (lowering->sites[pc].flow == FLOW_JUMP && lowering->sites[pc].target <= pc)
             lowering->sites[pc].idle_until = find_idle_end(&pruner, pc);
-    if (!has(&pruner.at_targets, REG_STACK))
+    if (!needs_stack(&pruner.at_targets))
         lowering->machine->stack_words = 0;
 }
