@@ -1,7 +1,7 @@
 #include "engine/census.h"
 
+#include "program/leap.h"
 #include "program/stretch.h"
-#include "program/threads.h"
 
 enum { LEAST_STRETCH = 16, LEAST_SAMPLES = 16, OVERRUN = 8 };
 
@@ -13,6 +13,7 @@ struct taker {
     const struct workload *workload;
     struct frame frames[PROGRAM_MAX_DEPTH];
     struct walker walker;
+    struct prover *prover; /* of real code */
     double steps, budget;
     struct census census;
 };
@@ -35,6 +36,20 @@ static void count_like_trips(struct taker *taker, struct work *work) {
     frame->trip = frame->trips - 1;
 }
 
+static bool advance(struct taker *taker, struct work *work) {
+    const struct program *program = taker->workload->program;
+    struct walker *walker = &taker->walker;
+    unsigned pc = walker->pc;
+    work_add(work, work_of(&program->instructions[pc], walker->lanes), 1);
+    if (!taker->prover)
+        count_like_trips(taker, work);
+    if (!walker_advance(walker, program, NULL))
+        return false;
+    const struct leap *leap = taker->prover ? leap_to_end(taker->prover, walker, pc, work) : NULL;
+    taker->steps += leap ? (double)leap_cost(leap) : 1;
+    return true;
+}
+
 /* Gives up on a fault, which is the engine's to report, or far past the budget. */
 static bool walk_block(struct taker *taker, int64_t block, struct work *work) {
     const struct workload *workload = taker->workload;
@@ -44,13 +59,11 @@ static bool walk_block(struct taker *taker, int64_t block, struct work *work) {
     for (int warp = 0; warp < workload->warps_per_block; warp++) {
         taker->steps++;
         walker->position = (struct warp_position){block, warp, (unsigned)warp, taker->frames};
+        if (taker->prover)
+            prover_restart(taker->prover);
         bool ok = walker_start(walker, program, workload->threads, NULL);
-        while (ok && walker->pc + 1 < program->length) {
-            work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
-            if (!program->machine)
-                count_like_trips(taker, work);
-            ok = ++taker->steps < OVERRUN * taker->budget && walker_advance(walker, program, NULL);
-        }
+        while (ok && walker->pc + 1 < program->length)
+            ok = taker->steps < OVERRUN * taker->budget && advance(taker, work);
         if (!ok)
             return false;
     }
@@ -78,12 +91,20 @@ static bool add_district(struct taker *taker, int64_t first, int64_t end, int64_
     return true;
 }
 
+/* A proof of real code costs a few walks of a block, so it must save more than that. */
+static GArray *find_real_stretches(const struct taker *taker, int64_t affordable) {
+    enum { PROOF_WALKS = 4 };
+    const struct workload *workload = taker->workload;
+    if (workload->grid <= affordable)
+        return arena_array(taker->arena, sizeof(struct stretch));
+    return stretches_of_real_blocks(taker->arena, workload->program,
+                                    PROOF_WALKS * workload->grid / affordable);
+}
+
 /* Only control flow decides the work, so addresses are left out of the proof. */
 static GArray *find_stretches(const struct taker *taker, int64_t longest_period) {
     const struct workload *workload = taker->workload;
     struct program control = *workload->program;
-    if (control.machine)
-        return arena_array(taker->arena, sizeof(struct stretch));
     struct instruction *code = ARENA_NEW(taker->arena, struct instruction, control.length);
     for (unsigned pc = 0; pc < control.length; pc++) {
         code[pc] = control.instructions[pc];
@@ -105,7 +126,8 @@ static bool take(struct taker *taker) {
     if (!walk_block(taker, 0, &ignored) || !walk_block(taker, grid / 2, &ignored))
         return false;
     int64_t affordable = MAX((int64_t)(2 * taker->budget / taker->steps), LEAST_SAMPLES);
-    GArray *stretches = find_stretches(taker, affordable);
+    GArray *stretches =
+        taker->prover ? find_real_stretches(taker, affordable) : find_stretches(taker, affordable);
     int64_t unproved = grid;
     for (guint i = 0; i < stretches->len; i++)
         unproved -= g_array_index(stretches, struct stretch, i).end -
@@ -127,6 +149,7 @@ struct census census_take(struct arena *arena, const struct workload *workload) 
         arena,
         workload,
         .walker.threads = threads_new(arena, workload->program),
+        .prover = workload->program->machine ? prover_new(arena, workload->program) : NULL,
         .budget = workload->effort == EFFORT_EXACT ? EXACT_STEPS : USUAL_STEPS,
         .census.districts = arena_array(arena, sizeof(struct district)),
     };

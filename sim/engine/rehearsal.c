@@ -7,9 +7,6 @@
 
 #define MOST_ISSUES 1e8
 
-/* A cache's sets fill unevenly, so it takes more than its size to replace every line. */
-#define FLUSH_SIZES 1.5
-
 struct watched_cache {
     struct cache cache;
     int64_t fills, fills_seen;
@@ -47,13 +44,11 @@ static void touch(struct watched_cache *watched, const struct request *request) 
 static bool step(struct rehearsal *rehearsal, struct walker *walker) {
     const struct program *program = rehearsal->workload->program;
     const struct instruction *instruction = &program->instructions[walker->pc];
-    const struct access *access = instruction->access;
-    if (access && access->array && !access_is_shared(access) && walker->mask) {
+    if (instruction_is_cached(instruction) && walker->mask) {
         struct request request;
-        if (!coalescer_request(rehearsal->coalescer, walker, access, &request, NULL))
+        if (!coalescer_request(rehearsal->coalescer, walker, instruction->access, &request, NULL))
             return false;
-        if (instruction->opcode != OP_STORE && instruction->opcode != OP_ATOMIC &&
-            !access->bypasses_l1)
+        if (instruction_fills_l1(instruction))
             touch(&rehearsal->l1, &request);
         touch(&rehearsal->l2, &request);
     }

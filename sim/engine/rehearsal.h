@@ -5,6 +5,9 @@
 #include "engine/window.h"
 #include "program/walker.h"
 
+/* A cache's sets fill unevenly, so it takes more than its size to replace every line. */
+#define FLUSH_SIZES 1.5
+
 struct rehearsal;
 
 struct rehearsal *rehearsal_new(struct arena *arena, const struct rig *rig);

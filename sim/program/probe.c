@@ -4,9 +4,10 @@
 #include "program/registers.h"
 
 enum {
-    MOST_STOPS = 1 << 18,
+    MOST_STOPS = 1 << 24,
+    USUAL_STOPS = 1 << 21, /* after which no more blocks are sampled than the first and the last */
     CIRCLE_STOPS = 1 << 12,
-    STOPS_BEFORE_LEAPS = 1 << 12,
+    STOPS_BEFORE_LEAPS = 1 << 8,
     SAMPLED_BLOCKS = 6,
 };
 
@@ -19,12 +20,12 @@ struct prober {
     struct prover *prover;
     int threads;
     GError **error;
+    int64_t stops;
 };
 
 struct trail {
-    uint64_t hash;
-    double issues;
-    bool ended, accesses;
+    struct work work;
+    bool ended;
 
     unsigned marked_pc; /* a place in a long walk, and a hash of the warp's state there */
     uint64_t marked_state;
@@ -57,34 +58,37 @@ static bool goes_in_circles(const struct walker *walker, int stops, struct trail
     return hash_state(threads) == trail->marked_state;
 }
 
+/* Runs ahead to the next instruction at which the walker has anything to do. */
+static void run_to_stop(const struct program *program, struct walker *walker, struct work *work) {
+    for (;; walker->pc++) {
+        work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
+        if (site_steers(&program->machine->sites[walker->pc]))
+            return;
+    }
+}
+
 static bool follow_warp(struct prober *prober, uint64_t block, unsigned warp, struct trail *trail) {
     const struct program *program = prober->program;
     struct walker *walker = &prober->walker;
+    int most_stops = program->machine->grid[0] ? MOST_STOPS : USUAL_STOPS / 8;
     *trail = (struct trail){0};
     walker->position.block = (int64_t)block;
     walker->position.warp = warp;
+    prover_restart(prober->prover);
     if (!walker_start(walker, program, prober->threads, prober->error))
         return false;
-    for (int stops = 0; stops < MOST_STOPS && walker->pc + 1 < program->length; stops++) {
-        unsigned from = walker->pc;
+    for (int stops = 0; stops < most_stops && walker->pc + 1 < program->length; stops++) {
         if (goes_in_circles(walker, stops, trail))
-            return fail_at(prober->error, program->instructions[from].place,
+            return fail_at(prober->error, program->instructions[walker->pc].place,
                            "the kernel never ends: a trip of this loop changes nothing that could "
                            "end it; check its arguments");
-        const struct access *access = program->instructions[from].access;
-        trail->accesses |= access && walker->mask && access_is_global(access);
-        trail->hash = operator_hash(trail->hash + ((uint64_t)from << 32 | walker->mask));
-        while (!site_steers(&program->machine->sites[walker->pc]))
-            walker->pc++;
-        trail->issues += walker->pc - from + 1;
+        run_to_stop(program, walker, &trail->work);
         unsigned pc = walker->pc;
+        prober->stops++;
         if (!threads_advance(walker, prober->error))
             return false;
-        if (stops >= STOPS_BEFORE_LEAPS && leap_is_due(walker, pc)) {
-            struct leap leap = leap_to_end(prober->prover, walker, pc);
-            trail->hash += (uint64_t)leap.periods;
-            trail->issues += (double)leap.periods * leap.issues;
-        }
+        if (stops >= STOPS_BEFORE_LEAPS)
+            leap_to_end(prober->prover, walker, pc, &trail->work);
     }
     trail->ended = walker->pc + 1 == program->length;
     return true;
@@ -98,12 +102,12 @@ static bool find_period(struct prober *prober, struct machine *machine) {
     struct trail trail;
     if (!follow_warp(prober, 0, 0, &trail))
         return false;
-    if (!trail.accesses || !trail.ended)
+    if (trail.work.bytes == 0 || !trail.ended)
         return true;
     for (uint64_t block = 1; busy + 1 < idle;) {
         if (!follow_warp(prober, block, 0, &trail))
             return false;
-        *(trail.accesses ? &busy : &idle) = block;
+        *(trail.work.bytes > 0 ? &busy : &idle) = block;
         block = idle < machine->period ? (busy + idle) / 2 : MIN(block * 64, idle - 1);
     }
     machine->runs_out = idle < machine->period;
@@ -113,19 +117,21 @@ static bool find_period(struct prober *prober, struct machine *machine) {
 
 static bool compare_blocks(struct prober *prober, struct machine *machine) {
     uint64_t blocks = (uint64_t)machine->grid[0] * machine->grid[1] * machine->grid[2];
-    uint64_t first_hashes[2] = {0};
+    struct work firsts[2] = {0};
     unsigned last_warp = (unsigned)(prober->threads - 1) / WARP_SIZE;
     machine->least_issues = G_MAXDOUBLE;
     for (uint64_t i = 0; i < MIN(SAMPLED_BLOCKS, blocks) && !machine->blocks_differ; i++) {
+        if (i >= 2 && prober->stops > USUAL_STOPS)
+            break;
         uint64_t chosen[] = {0, blocks - 1, 1};
         for (unsigned end = 0; end <= MIN(last_warp, 1); end++) {
             struct trail trail;
             if (!follow_warp(prober, i < 3 ? chosen[i] : operator_hash(i) % blocks, end * last_warp,
                              &trail))
                 return false;
-            first_hashes[end] = i ? first_hashes[end] : trail.hash;
-            machine->blocks_differ |= trail.hash != first_hashes[end] || !trail.ended;
-            machine->least_issues = MIN(machine->least_issues, trail.issues);
+            firsts[end] = i ? firsts[end] : trail.work;
+            machine->blocks_differ |= !works_equal(trail.work, firsts[end]) || !trail.ended;
+            machine->least_issues = MIN(machine->least_issues, trail.work.issues);
         }
     }
     return true;

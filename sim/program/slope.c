@@ -2,29 +2,61 @@
 
 #include <string.h>
 
-void slopes_start(struct slopes *slopes, const struct machine *machine, struct slope *regs,
-                  int grid_axis, const int64_t *reach) {
-    *slopes = (struct slopes){regs, .grid_axis = grid_axis, .alignment = {1, 1, 1}};
+void slopes_init(struct slopes *slopes, struct arena *arena, const struct machine *machine) {
+    unsigned count = machine_register_count(machine);
+    *slopes = (struct slopes){ARENA_NEW(arena, struct slope, count), count,
+                              .low_words = arena_table(arena, NULL, NULL)};
+}
+
+void slopes_start(struct slopes *slopes, bool wide, int grid_axis, const int64_t *reach) {
+    *slopes = (struct slopes){slopes->regs,
+                              slopes->reg_count,
+                              .grid_axis = grid_axis,
+                              .wide = wide,
+                              .low_words = slopes->low_words,
+                              .alignment = {1, 1, 1}};
     memcpy(slopes->reach, reach, sizeof slopes->reach);
-    memset(regs, 0, machine_register_count(machine) * sizeof *regs);
+    memset(slopes->regs, 0, slopes->reg_count * sizeof *slopes->regs);
+    if (!wide)
+        g_hash_table_remove_all(slopes->low_words);
 }
 
 static void require_flat(struct slopes *slopes, unsigned reg, uint32_t lanes) {
     slopes_require(slopes, slope_is_flat(slopes_read(slopes, reg, lanes)));
 }
 
+/* The slope of a 64-bit number whose high word only takes the low one's carries. */
+static struct slope slope_of_pair(struct slopes *slopes, const struct walker *walker, unsigned low,
+                                  unsigned high) {
+    struct slope slope = slopes_read(slopes, low, walker->mask);
+    struct slope carries = {0};
+    if (!slope_is_flat(slope)) {
+        uint32_t lanes =
+            slopes->wide ? walker->threads->active : walker->mask; /* as it was named */
+        struct word word = word_of(walker->threads, low, lanes, slope);
+        carries.wraps = slopes_wraps_of(slopes, &word);
+    }
+    slopes_require(slopes, slopes_equal(slopes_read(slopes, high, walker->mask), carries));
+    return slope;
+}
+
 /* In bytes. */
 static struct slope slope_of_address(struct slopes *slopes, const struct walker *walker,
                                      const struct address_operand *operand) {
-    struct slope slope = slopes_read(slopes, operand->low, walker->mask);
-    struct slope uniform = slopes_read(slopes, operand->uniform_low, walker->mask);
+    struct slope slope = slope_of_pair(slopes, walker, operand->low, operand->high);
+    struct slope uniform =
+        slope_of_pair(slopes, walker, operand->uniform_low, operand->uniform_high);
     for (int axis = 0; axis < SLOPE_AXES; axis++)
         slope.along[axis] = slope.along[axis] * operand->scale + uniform.along[axis];
-    require_flat(slopes, operand->high, walker->mask);
-    require_flat(slopes, operand->uniform_high, walker->mask);
-    slopes_keep_unwrapped(slopes, walker->threads, operand->low, walker->mask, false);
-    slopes_keep_unwrapped(slopes, walker->threads, operand->uniform_low, walker->mask, false);
     return slope;
+}
+
+/* Beyond this, an address would be taken for one in the next array. */
+static void keep_in_array(struct slopes *slopes, const struct location *location,
+                          struct slope slope) {
+    double first = (double)lanes_at(&location->offsets, __builtin_ctz(location->lanes));
+    double room = (double)(INT64_C(1) << (ARRAY_SHIFT - 1)) - 1;
+    slopes_keep_within(slopes, slope.along, -room - first, room - first);
 }
 
 static void note_pattern(struct slopes *slopes, const struct location *location,
@@ -56,6 +88,7 @@ static void note_access(struct slopes *slopes, const struct walker *walker,
         slopes_require(slopes, slope_is_flat(slope));
     if (slope_is_flat(slope))
         return;
+    keep_in_array(slopes, &location, slope);
     int64_t *pace = slopes->paces[array->index];
     slopes_require(slopes, array->space == SPACE_GLOBAL &&
                                (!slopes->paced[array->index] ||

@@ -4,10 +4,6 @@
 #include "program/arithmetic.h"
 #include "program/registers.h"
 
-#include <math.h>
-
-enum { WORD_BITS = 32, SIGN_BIT = 31 };
-
 static const struct slope flat;
 
 /* A step in the lanes that execute it. */
@@ -27,48 +23,13 @@ struct slope slopes_read(struct slopes *slopes, unsigned reg, uint32_t lanes) {
     return *slope;
 }
 
-/* Shortens the reach so that what has these slopes stays within bounds around 0. */
-static void keep_within(struct slopes *slopes, const double *along, double low, double high) {
-    for (int axis = 1; axis < SLOPE_AXES; axis++)
-        *(along[axis] > 0 ? &high : &low) -= along[axis] * (double)slopes->reach[axis];
-    slopes_require(slopes, low <= 0 && high >= 0);
-    if (along[0] != 0 && slopes->reach[0] > 0)
-        slopes->reach[0] =
-            (int64_t)fmin((double)slopes->reach[0], (along[0] > 0 ? high : low) / along[0]);
-}
-
-/* The same, so that no lane's value carries out of its low `bits`, nor borrows. */
-static void keep_high_bits(struct slopes *slopes, const double *along, const uint32_t *values,
-                           uint32_t lanes, uint32_t flip, unsigned bits) {
-    uint32_t top = (uint32_t)((UINT64_C(1) << bits) - 1);
-    uint32_t least = top;
-    uint32_t most = 0;
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t value = (values[__builtin_ctz(lanes)] ^ flip) & top;
-        least = MIN(least, value);
-        most = MAX(most, value);
-    }
-    keep_within(slopes, along, -(double)least, top - most);
-}
-
-static void keep_register(struct slopes *slopes, const struct threads *threads, unsigned reg,
-                          uint32_t lanes, bool is_signed, unsigned bits) {
-    const int64_t *along = slopes->regs[reg].along;
-    uint32_t room[WARP_SIZE];
-    if (!slope_is_flat(slopes->regs[reg]))
-        keep_high_bits(slopes, (double[]){(double)along[0], (double)along[1], (double)along[2]},
-                       registers_read(threads, reg, room), lanes, (uint32_t)is_signed << SIGN_BIT,
-                       bits);
-}
-
-void slopes_keep_unwrapped(struct slopes *slopes, const struct threads *threads, unsigned reg,
-                           uint32_t lanes, bool is_signed) {
-    keep_register(slopes, threads, reg, lanes, is_signed, WORD_BITS);
+static struct word source_word(const struct use *use, int source) {
+    return word_of(use->threads, use->step->sources[source], use->lanes, use->in[source]);
 }
 
 static void keep_source(const struct use *use, int source, bool is_signed, unsigned bits) {
-    keep_register(use->slopes, use->threads, use->step->sources[source], use->lanes, is_signed,
-                  bits);
+    struct word word = source_word(use, source);
+    slopes_keep_unwrapped(use->slopes, &word, is_signed, bits);
 }
 
 /* A source that must be the same everywhere, and in every lane. */
@@ -93,25 +54,39 @@ static void try_step(const struct use *use, int source, uint32_t set, uint32_t c
                                                  in[1][lane], in[2][lane], in[3][lane]);
 }
 
-/* The low word is a sum of multiples of the sources. The high one holds while nothing carries. */
-static void combine(struct use *use, const int64_t *factors, bool is_signed) {
-    double along[SLOPE_AXES] = {0};
-    for (int axis = 0; axis < SLOPE_AXES; axis++) {
-        uint32_t sum = 0;
-        for (int i = 0; i < 4; i++) {
-            sum += (uint32_t)factors[i] * (uint32_t)use->in[i].along[axis];
-            along[axis] += (double)factors[i] * (double)use->in[i].along[axis];
-        }
-        use->low.along[axis] = (int32_t)sum;
+/* The high word gains what the low one wraps by, less what the sources do. */
+static void pass_wraps_on(struct use *use, const int64_t *factors, bool is_signed) {
+    struct slopes *slopes = use->slopes;
+    struct word low = {use->low, use->lanes};
+    try_step(use, 0, 0, 0, low.each);
+    if (!slopes->wide)
+        slopes_add_low_word(slopes, word_name(&low));
+    use->high.wraps = slopes_wraps_of(slopes, &low);
+    use->high.is_carry = use->step->kind == STEP_ADD;
+    for (int i = 0; i < 4; i++) {
+        if (!factors[i] || slope_is_flat(use->in[i]))
+            continue;
+        struct word source = source_word(use, i);
+        if (is_signed && i < 2)
+            slopes_keep_unwrapped(slopes, &source, true, WORD_BITS);
+        else
+            use->high.wraps -= (uint64_t)(int32_t)factors[i] * slopes_wraps_of(slopes, &source);
     }
-    if (!use->step->high)
-        return;
-    uint32_t results[WARP_SIZE];
+}
+
+/* The result is a sum of multiples of the sources. */
+static void combine(struct use *use, const int64_t *factors, bool is_signed) {
+    for (int axis = 0; axis < SLOPE_AXES; axis++) {
+        uint64_t sum = 0;
+        for (int i = 0; i < 4; i++)
+            sum += (uint64_t)factors[i] * (uint64_t)use->in[i].along[axis];
+        use->low.along[axis] = (int32_t)sum;
+        use->high.along[axis] = (int32_t)((sum - (uint64_t)use->low.along[axis]) >> WORD_BITS);
+    }
     for (int i = 0; i < 4; i++)
-        if (factors[i])
-            keep_source(use, i, is_signed && i < 2, WORD_BITS);
-    try_step(use, 0, 0, 0, results);
-    keep_high_bits(use->slopes, along, results, use->lanes, 0, WORD_BITS);
+        use->low.wraps += (uint64_t)(int32_t)factors[i] * use->in[i].wraps;
+    if (use->step->high)
+        pass_wraps_on(use, factors, is_signed);
 }
 
 static void multiply(struct use *use) {
@@ -122,33 +97,32 @@ static void multiply(struct use *use) {
         factors[i] = is_signed ? (int64_t)(int32_t)other : other;
     }
     combine(use, factors, is_signed);
-    use->high = use->in[3];
+    for (int axis = 0; axis < SLOPE_AXES; axis++)
+        use->high.along[axis] = (int32_t)(use->high.along[axis] + use->in[3].along[axis]);
+    use->high.wraps += use->in[3].wraps;
 }
 
-/* No lane's order may change. */
+/* A carry of up to 2 is kept in two predicates. One is a new unknown, and the other is the rest. */
+static bool split_carry(struct use *use, const struct word *carry) {
+    const struct step *step = use->step;
+    if (!carry->slope.is_carry || !carry->slope.wraps || step->mode != ORDER_GREATER ||
+        step->sources[1] > REG_ONE || step->sources[2] != REG_ZERO)
+        return false;
+    struct slope over_one = {.wraps = operator_hash(word_name(carry))};
+    struct slope rest = carry->slope;
+    rest.wraps -= over_one.wraps;
+    use->low = step->sources[1] == REG_ONE ? over_one : rest;
+    return true;
+}
+
 static void compare(struct use *use) {
-    bool is_signed = use->step->mode & MODE_SIGNED;
-    uint32_t flip = (uint32_t)is_signed << SIGN_BIT;
-    double along[SLOPE_AXES];
-    double low = -INFINITY;
-    double high = INFINITY;
-    for (int axis = 0; axis < SLOPE_AXES; axis++)
-        along[axis] = (double)(use->in[0].along[axis] - use->in[1].along[axis]);
-    for (uint32_t rest = use->lanes; rest; rest &= rest - 1) {
-        int lane = __builtin_ctz(rest);
-        double gap = (double)(registers_lane(use->threads, use->step->sources[1], lane) ^ flip) -
-                     (double)(registers_lane(use->threads, use->step->sources[0], lane) ^ flip);
-        high = gap < 0 ? high : fmin(high, fmax(gap - 1, 0));
-        low = gap > 0 ? low : fmax(low, fmin(gap + 1, 0));
-    }
-    slopes_require(use->slopes, slope_is_flat(use->in[2]));
-    keep_source(use, 0, is_signed, WORD_BITS);
-    keep_source(use, 1, is_signed, WORD_BITS);
-    keep_within(use->slopes, along, low, high);
+    struct word sides[] = {source_word(use, 0), source_word(use, 1)};
+    if (!split_carry(use, sides))
+        use->low = slopes_compare(use->slopes, use->step->mode, sides, use->in[2]);
 }
 
 static uint32_t moving_bits(struct slope slope) {
-    uint32_t any = (uint32_t)(slope.along[0] | slope.along[1] | slope.along[2]);
+    uint32_t any = (uint32_t)(slope.along[0] | slope.along[1] | slope.along[2]) | !!slope.wraps;
     return any | -any;
 }
 
@@ -231,7 +205,8 @@ static void pass_on(struct use *use) {
     case STEP_FIRST:
     case STEP_SHUFFLE:
         use->low = use->in[0];
-        slopes_require(use->slopes, slope_is_flat(use->in[1]) && slope_is_flat(use->in[2]));
+        slopes_require(use->slopes, slope_is_flat(use->in[1]) && slope_is_flat(use->in[2]) &&
+                                        (use->step->kind == STEP_MOVE || !use->low.wraps));
         break;
     case STEP_LOAD:
     case STEP_WATCH:
@@ -254,6 +229,10 @@ static void write_slope(const struct use *use, unsigned reg, struct slope slope)
     slope.written = target->written || replaces;
     slope.carried = target->carried;
     *target = slope;
+    uint64_t hash = use->slopes->results * 31 + slope.broken;
+    for (int axis = 0; axis < SLOPE_AXES; axis++)
+        hash = hash * 0x9E3779B97F4A7C15U + (uint64_t)slope.along[axis];
+    use->slopes->results = hash;
 }
 
 static struct slope slope_of_position(const struct slopes *slopes, unsigned coordinate) {

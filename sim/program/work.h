@@ -18,3 +18,7 @@ static inline void work_add(struct work *sum, struct work term, double times) {
     sum->flops += times * term.flops;
     sum->bytes += times * term.bytes;
 }
+
+static inline bool works_equal(struct work a, struct work b) {
+    return a.issues == b.issues && a.flops == b.flops && a.bytes == b.bytes;
+}

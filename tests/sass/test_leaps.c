@@ -1,4 +1,5 @@
 /* Extrapolation of real code: against counts of its work, and against --exact. */
+#include "sass/exact.h"
 #include "sass/written.h"
 
 /* R0 is the thread's index in the grid, R2 points at its element, and the count is the second
@@ -22,18 +23,8 @@ static void assert_flops(const char *code, const char *args, const char *setting
     assert_true(result->values[METRIC_EXTRAPOLATED_PCT] > 80);
 }
 
-/* Returns the share that was extrapolated. */
 static double check_against_exact(const char *code, const char *args, const char *settings) {
-    GError *error = NULL;
-    struct study *study = open_scenario(written_scenario(code, args), settings, &error);
-    assert_ok(study && study_run(study, NULL, NULL, &error), error);
-    struct result quick = study->results[0];
-    study_set_effort(study, EFFORT_EXACT);
-    assert_ok(study_run(study, NULL, NULL, &error), error);
-    assert_near(study->results->values[METRIC_EXTRAPOLATED_PCT], 0, 0);
-    for (int metric = 0; metric <= METRIC_CYCLES; metric++)
-        assert_near(quick.values[metric], study->results->values[metric], 0.01);
-    return quick.values[METRIC_EXTRAPOLATED_PCT];
+    return extrapolated_as_exact(written_scenario(code, args), settings);
 }
 
 static void a_counted_loop_is_leapt(void **state) {
@@ -101,6 +92,40 @@ static void rows_of_a_grid_are_skipped(void **state) {
     assert_flops(code, "ptr", "gpu.sms=2 grid=500x20000", 32 * 500 * (40000.0 - 0x1000));
 }
 
+/* The first loop is leapt at once, the second from carry to carry, and the third not at all. */
+static void long_blocks_that_are_alike_are_not_said_to_differ(void **state) {
+    (void)state;
+    static const char *const codes[] = {
+        COUNTED(READ ADVANCE("0x1b0000")),
+        COUNTED(READ ADVANCE("0x1b0000") "LOP3.LUT R3, R3, 0xffffff, RZ, 0xc0, !PT;"),
+        COUNTED("IMAD R6, R5, R5, RZ; ISETP.EQ.AND P2, PT, R6, 0x2, PT; @P2 EXIT;")};
+    for (size_t i = 0; i < COUNT(codes); i++)
+        assert_lacks(written_result(codes[i], "ptr, 400000", "grid=108")->notes, "may differ");
+}
+
+/* Block b makes 100,000 (b + 1) trips. */
+static void long_blocks_that_differ_are_all_counted(void **state) {
+    (void)state;
+    static const char code[] = "S2R R0, SR_CTAID.X; IMAD R0, R0, 0x186a0, RZ; MOV R5, 0xfffe7960;"
+                               ".L: FADD R1, R1, 1; IADD3 R5, R5, 0x1, RZ;"
+                               "ISETP.LT.AND P0, PT, R5, R0, PT; @P0 BRA `(.L); EXIT;";
+    const struct result *result = written_result(code, NULL, "grid=100");
+    assert_near(total(result, METRIC_GFLOPS), 32 * 1e5 * 5050, 1e-6);
+    assert_lacks(result->notes, "may differ");
+}
+
+/* The first 5,000 blocks, and 10 threads of the next, make one trip more than the rest. */
+static void so_are_too_many_to_walk_where_they_are_proved_alike(void **state) {
+    (void)state;
+    static const char code[] =
+        INDEXED ".L: FADD R1, R1, 1; IADD3 R0, R0, 0x100000, RZ;"
+                "ISETP.LT.AND P0, PT, R0, c[0x0][0x168], PT; @P0 BRA `(.L); EXIT;";
+    const struct result *result =
+        written_result(code, "ptr, 100 * 1M + 5000 * 32 + 10", "grid=32768");
+    assert_near(total(result, METRIC_GFLOPS), 100 * 0x100000 + 5000 * 32 + 10, 1e-9);
+    assert_lacks(result->notes, "may differ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_counted_loop_is_leapt),
@@ -111,6 +136,9 @@ int main(void) {
         cmocka_unit_test(blocks_within_a_bounds_check_are_skipped),
         cmocka_unit_test(one_odd_block_is_not_passed_over),
         cmocka_unit_test(rows_of_a_grid_are_skipped),
+        cmocka_unit_test(long_blocks_that_are_alike_are_not_said_to_differ),
+        cmocka_unit_test(long_blocks_that_differ_are_all_counted),
+        cmocka_unit_test(so_are_too_many_to_walk_where_they_are_proved_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
