@@ -51,6 +51,22 @@ void bench_write(const struct bench *bench, const char *name, const char *conten
                         NULL);
 }
 
+static struct usage time_at(const struct bench *bench, const struct growth *growth, double size) {
+    return bench_command(bench, bench->hidelat,
+                         arena_printf(bench->arena,
+                                      "run scaling.yaml -j 1 --format csv %s --set %s=%.0f",
+                                      growth->options, growth->grown, size));
+}
+
+void bench_growth(const struct bench *bench, const char *scenario, const struct growth *growth) {
+    bench_write(bench, "scaling.yaml", scenario);
+    struct usage small = time_at(bench, growth, growth->size);
+    struct usage large = time_at(bench, growth, growth->size * 1000);
+    printf("%-18s%-40s%6s=%-8.0f%8.0f%8.0f%7.1fx%6.0f%6.0f\n", growth->name, growth->options,
+           growth->grown, growth->size, small.cpu_s * 1000, large.cpu_s * 1000,
+           large.cpu_s / small.cpu_s, small.peak_mb, large.peak_mb);
+}
+
 static double measure_yardstick(const struct bench *bench) {
     GString *loop = arena_string(bench->arena);
     for (int line = 0; line < YARDSTICK_LINES; line++)
@@ -79,8 +95,10 @@ int main(int count, char **arguments) {
     }
     if (!only || strcmp(only, "commands") == 0)
         bench_commands(&bench);
-    if (!only || strcmp(only, "scaling") == 0)
+    if (!only || strcmp(only, "scaling") == 0) {
         bench_scaling(&bench);
+        bench_real_scaling(&bench);
+    }
     run_once(&bench, (char *[]){"rm", "-r", (char *)bench.folder, NULL});
     arena_free(bench.arena);
     return EXIT_SUCCESS;

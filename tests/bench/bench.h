@@ -20,7 +20,16 @@ struct bench {
 struct usage bench_command(const struct bench *bench, const char *program, const char *arguments);
 void bench_write(const struct bench *bench, const char *name, const char *contents);
 
+/* A row of the table of growth: a scenario on one core, at a size and at a thousand times that. */
+struct growth {
+    const char *name, *kernel, *options, *grown;
+    double size;
+};
+
+void bench_growth(const struct bench *bench, const char *scenario, const struct growth *growth);
+
 void bench_rates(const struct bench *bench);
 void bench_real_code(const struct bench *bench);
 void bench_commands(const struct bench *bench);
 void bench_scaling(const struct bench *bench);
+void bench_real_scaling(const struct bench *bench);
