@@ -191,10 +191,12 @@ static bool skip_stretch(struct skipper *skipper, struct rounds rounds, GError *
     double more_warm_up = fmax((double)rounds.warm - thirds.length, 0);
     thirds.origin += more_warm_up;
     struct window earlier = {0};
-    for (; more_warm_up + 3 * thirds.length <= room; thirds_double(&thirds)) {
+    for (; more_warm_up + (3 + thirds.slid) * thirds.length <= room; thirds_extend(&thirds)) {
         if (!thirds_run(&thirds, error))
             return false;
         struct window window = thirds_judge(&thirds);
+        if (thirds.slid && window.drift > RATE_TOLERANCE) /* an extra chance must be a harder one */
+            continue;
         double progress = progress_of(window.counters, work);
         if (window.settled && progress > 0 && !has_straggler(engine, &rounds, &window) &&
             will_last(thirds.workload, &rounds, &window, &earlier)) {

@@ -81,6 +81,25 @@ void thirds_double(struct thirds *thirds) {
         thirds->marks[thirds->reached] = thirds->marks[thirds->batches + 2 * thirds->reached];
 }
 
+/* Only noise keeps a pattern from passing for settled in two windows that overlap. */
+void thirds_extend(struct thirds *thirds) {
+    struct counters *marks = thirds->marks;
+    if (thirds->batches > 1 || !window_is_noisy(thirds->workload, &marks[2])) {
+        thirds_double(thirds);
+        return;
+    }
+    thirds->slid = !thirds->slid;
+    if (thirds->slid) {
+        thirds->origin += thirds->length;
+        marks[0] = marks[1];
+    } else {
+        thirds->origin -= thirds->length;
+        thirds->length *= 2;
+    }
+    marks[1] = marks[2];
+    thirds->reached = 2;
+}
+
 static bool batches_agree(const struct counters *marks, int batches, double slack) {
     double paces[2 * WINDOW_BATCHES];
     for (int i = 0; i < batches; i++)

@@ -45,6 +45,7 @@ struct thirds {
     double origin, unit, length; /* in blocks */
     double issued_before;
     int batches, reached;
+    bool slid; /* they have moved on by one, on their way to doubling */
     struct counters marks[2 * WINDOW_BATCHES + 1];
 };
 
@@ -74,5 +75,8 @@ bool thirds_start(struct thirds *thirds, double unit, double least_events, GErro
 bool thirds_run(struct thirds *thirds, GError **error);
 struct window thirds_judge(const struct thirds *thirds);
 void thirds_double(struct thirds *thirds);
+
+/* Doubles them, but where generations are long, first slides them on for a look halfway. */
+void thirds_extend(struct thirds *thirds);
 
 bool window_of_steady_state(const struct rig *rig, struct window *window, GError **error);
