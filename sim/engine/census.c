@@ -39,14 +39,22 @@ static void count_like_trips(struct taker *taker, struct work *work) {
 static bool advance(struct taker *taker, struct work *work) {
     const struct program *program = taker->workload->program;
     struct walker *walker = &taker->walker;
+    work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
+    count_like_trips(taker, work);
+    taker->steps++;
+    return walker_advance(walker, program, NULL);
+}
+
+static bool advance_real(struct taker *taker, struct work *work) {
+    const struct program *program = taker->workload->program;
+    struct walker *walker = &taker->walker;
+    struct work run = work_to_stop(program, walker);
     unsigned pc = walker->pc;
-    work_add(work, work_of(&program->instructions[pc], walker->lanes), 1);
-    if (!taker->prover)
-        count_like_trips(taker, work);
+    work_add(work, run, 1);
     if (!walker_advance(walker, program, NULL))
         return false;
-    const struct leap *leap = taker->prover ? leap_to_end(taker->prover, walker, pc, work) : NULL;
-    taker->steps += leap ? (double)leap_cost(leap) : 1;
+    const struct leap *leap = leap_to_end(taker->prover, walker, pc, work);
+    taker->steps += run.issues + (leap ? (double)leap_cost(leap) - 1 : 0);
     return true;
 }
 
@@ -63,7 +71,8 @@ static bool walk_block(struct taker *taker, int64_t block, struct work *work) {
             prover_restart(taker->prover);
         bool ok = walker_start(walker, program, workload->threads, NULL);
         while (ok && walker->pc + 1 < program->length)
-            ok = taker->steps < OVERRUN * taker->budget && advance(taker, work);
+            ok = taker->steps < OVERRUN * taker->budget &&
+                 (taker->prover ? advance_real : advance)(taker, work);
         if (!ok)
             return false;
     }

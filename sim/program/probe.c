@@ -58,15 +58,6 @@ static bool goes_in_circles(const struct walker *walker, int stops, struct trail
     return hash_state(threads) == trail->marked_state;
 }
 
-/* Runs ahead to the next instruction at which the walker has anything to do. */
-static void run_to_stop(const struct program *program, struct walker *walker, struct work *work) {
-    for (;; walker->pc++) {
-        work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
-        if (site_steers(&program->machine->sites[walker->pc]))
-            return;
-    }
-}
-
 static bool follow_warp(struct prober *prober, uint64_t block, unsigned warp, struct trail *trail) {
     const struct program *program = prober->program;
     struct walker *walker = &prober->walker;
@@ -82,7 +73,7 @@ static bool follow_warp(struct prober *prober, uint64_t block, unsigned warp, st
             return fail_at(prober->error, program->instructions[walker->pc].place,
                            "the kernel never ends: a trip of this loop changes nothing that could "
                            "end it; check its arguments");
-        run_to_stop(program, walker, &trail->work);
+        work_add(&trail->work, work_to_stop(program, walker), 1);
         unsigned pc = walker->pc;
         prober->stops++;
         if (!threads_advance(walker, prober->error))

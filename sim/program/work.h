@@ -1,7 +1,8 @@
 /* What instructions amount to, whenever they issue. */
 #pragma once
 
-#include "program/program.h"
+#include "program/machine.h"
+#include "program/walker.h"
 
 struct work {
     double issues, flops, bytes; /* the bytes are global ones */
@@ -21,4 +22,16 @@ static inline void work_add(struct work *sum, struct work term, double times) {
 
 static inline bool works_equal(struct work a, struct work b) {
     return a.issues == b.issues && a.flops == b.flops && a.bytes == b.bytes;
+}
+
+/* Runs real code ahead to the next instruction at which the walker has anything to do, and returns
+ * the work up to and with that one. */
+static inline struct work work_to_stop(const struct program *program, struct walker *walker) {
+    struct work work = {0};
+    for (const struct instruction *code = program->instructions;; walker->pc++) {
+        work_add(&work, work_of(&code[walker->pc], walker->lanes), 1);
+        if (site_steers(&program->machine->sites[walker->pc]) ||
+            code[walker->pc + 1].opcode >= OP_EXIT)
+            return work;
+    }
 }
