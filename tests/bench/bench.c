@@ -51,6 +51,21 @@ void bench_write(const struct bench *bench, const char *name, const char *conten
                         NULL);
 }
 
+const char *bench_fresh_loop(const struct bench *bench, GRand *random, int trips,
+                             int instructions) {
+    static const char *const calls[] = {"fma(", "fma(",          "fma(",      "fadd(",      "iadd(",
+                                        "sfu(", "load(shared, ", "load(l2, ", "load(dram, "};
+    enum { VALUES = 8 };
+    GString *text = arena_string(bench->arena);
+    g_string_printf(text, "loop %d {", trips);
+    for (int i = 0; i < instructions; i++) {
+        const char *call = calls[g_rand_int_range(random, 0, G_N_ELEMENTS(calls))];
+        g_string_append_printf(text, "\n    v[%d] = %sv[%d])", i % VALUES, call,
+                               g_rand_int_range(random, 0, VALUES));
+    }
+    return g_string_append(text, "\n  }")->str;
+}
+
 static struct usage time_at(const struct bench *bench, const struct growth *growth, double size) {
     return bench_command(bench, bench->hidelat,
                          arena_printf(bench->arena,
@@ -83,10 +98,13 @@ static double measure_yardstick(const struct bench *bench) {
 int main(int count, char **arguments) {
     if (count < 2)
         return EXIT_FAILURE;
+    const char *seed = g_getenv("SEED");
     struct bench bench = {arena_new(), arguments[1], g_dir_make_tmp("hidelat-bench-XXXXXX", NULL),
-                          0};
+                          .seed =
+                              seed ? (guint32)g_ascii_strtoull(seed, NULL, 10) : g_random_int()};
     const char *only = count > 2 ? arguments[2] : NULL;
     setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("SEED=%u\n", bench.seed);
     if (!only || strcmp(only, "rates") == 0) {
         bench.yardstick = measure_yardstick(&bench);
         printf("llvm-mca: %.0f instructions a second\n", bench.yardstick);

@@ -60,19 +60,11 @@ static const char load_and_fma[] =
     "kernel: loop 200 { p = load(dram, p, bytes=width); for i in 1..fmas { p = fma(p) } }\n";
 
 static void write_kernel(const struct bench *bench, GRand *random, int instructions) {
-    static const char *const calls[] = {"fma(", "fma(",          "fma(",      "fadd(",      "iadd(",
-                                        "sfu(", "load(shared, ", "load(l2, ", "load(dram, "};
-    enum { VALUES = 8 };
-    GString *text = arena_string(bench->arena);
-    g_string_printf(
-        text, "gpu: a100\nlaunch: {warps: [1, 2, 4, 8, 16, 32, 64]}\nkernel: |\n  loop 20 {\n");
-    for (int i = 0; i < instructions; i++) {
-        const char *call = calls[g_rand_int_range(random, 0, G_N_ELEMENTS(calls))];
-        g_string_append_printf(text, "    v[%d] = %sv[%d])\n", i % VALUES, call,
-                               g_rand_int_range(random, 0, VALUES));
-    }
-    bench_write(bench, arena_printf(bench->arena, "fresh-%d.yaml", instructions),
-                g_string_append(text, "  }\n")->str);
+    bench_write(
+        bench, arena_printf(bench->arena, "fresh-%d.yaml", instructions),
+        arena_printf(bench->arena,
+                     "gpu: a100\nlaunch: {warps: [1, 2, 4, 8, 16, 32, 64]}\nkernel: |\n  %s\n",
+                     bench_fresh_loop(bench, random, 20, instructions)));
 }
 
 static void write_log(const struct bench *bench, GRand *random, int kernels) {
@@ -101,8 +93,8 @@ static void write_measurements(const struct bench *bench, GRand *random, int row
     bench_write(bench, arena_printf(bench->arena, "fresh-%d.csv", rows), text->str);
 }
 
-static void write_inputs(const struct bench *bench, guint32 seed) {
-    GRand *random = g_rand_new_with_seed(seed);
+static void write_inputs(const struct bench *bench) {
+    GRand *random = g_rand_new_with_seed(bench->seed);
     write_kernel(bench, random, 20);
     write_kernel(bench, random, 2000);
     write_log(bench, random, 5);
@@ -133,11 +125,8 @@ static void time_large_sweep(const struct bench *bench) {
 }
 
 void bench_commands(const struct bench *bench) {
-    const char *given = g_getenv("SEED");
-    guint32 seed = given ? (guint32)g_ascii_strtoull(given, NULL, 10) : g_random_int();
-    write_inputs(bench, seed);
-    printf("\n%-74s%10s%10s%8s\n", arena_printf(bench->arena, "command (SEED=%u)", seed), "ms",
-           "CPU ms", "MB");
+    write_inputs(bench);
+    printf("\n%-74s%10s%10s%8s\n", "command", "ms", "CPU ms", "MB");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         time_command(bench, NULL, commands[i]);
     GPtrArray *scenarios = bundle_names(bench->arena, "scenarios");

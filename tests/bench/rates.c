@@ -14,6 +14,11 @@ static const char arithmetic[] =
 static const char load_chains[] = "loop 2000 { for i in 1..2 { p[i] = load(dram, p[i]) } }";
 static const char mixed[] = "loop 500 { p = load(dram, p); for i in 1..8 { p = fma(p) } }";
 static const char streaming[] = "global a, b: f64; x = load(b[gid]); y = dmul(x); store(a[gid], y)";
+static const char triad[] =
+    "global a, b, c: f32; x = load(b[gid]); y = load(c[gid]); z = fma(x, y); store(a[gid], z)";
+static const char tiles[] =
+    "global a, b: f32; let at = (bid.y * 8 + tid.y) * 8192 + bid.x * 32 + tid.x;"
+    "x = load(b[at]); store(a[at], x)";
 static const char gather[] = "global a: f32; loop 200 { x = load(a[random(16M)], x) }";
 static const char gemm[] =
     "global a, b: f32; shared sa, sb: f32[1024]; loop k in 0..15 {"
@@ -32,9 +37,6 @@ struct workload_case {
     const char *name, *kernel, *settings;
 };
 
-static const struct workload_case pinned[] = {
-    {"arithmetic", arithmetic}, {"load chains", load_chains}, {"load and 8 FMAs", mixed}};
-
 static const struct {
     const char *name;
     int most_warps;
@@ -51,6 +53,8 @@ static const struct workload_case cases[] = {
     {"load chains", load_chains, "gpu: a100, warps: 64, gpu.dram.latency: 40000"},
     {"addressed stream", streaming, "gpu: a100, threads: 256"},
     {"addressed stream", streaming, "gpu: a100, threads: 256, grid: 1M"},
+    {"addressed triad", triad, "gpu: a100, threads: 512"},
+    {"addressed 2D copy", tiles, "gpu: a100, threads: 32x8, grid: 256x1024"},
     {"addressed GEMM", gemm, "gpu: a100, threads: 256"},
     {"addressed gather", gather, "gpu: a100, threads: 256"},
 };
@@ -100,6 +104,12 @@ static void print_pinned_row(const struct bench *bench, struct workload_case eac
 }
 
 void bench_rates(const struct bench *bench) {
+    GRand *random =
+        arena_keep(bench->arena, g_rand_new_with_seed(bench->seed), (GDestroyNotify)g_rand_free);
+    const struct workload_case pinned[] = {{"arithmetic", arithmetic},
+                                           {"load chains", load_chains},
+                                           {"load and 8 FMAs", mixed},
+                                           {"fresh", bench_fresh_loop(bench, random, 100, 40)}};
     printf("\nTimes llvm-mca, under rr, gto and gty\n%-28s%19s%19s%19s\n", "pinned kernel",
            "1 warp", "8 warps", "full SM");
     for (size_t i = 0; i < G_N_ELEMENTS(pinned); i++)
