@@ -1,13 +1,15 @@
 /* Reads a paused engine: its totals, and what each warp did in the last cycle. */
 #include "engine/sm.h"
 
+#include <string.h>
+
 /* Where each interval of a warp's present wait ends. */
 struct wait {
     uint64_t held_until, operands_at, ready_at;
     uint64_t awaited;
 };
 
-static struct wait wait_of(const struct warp *warp) {
+HOT struct wait wait_of(const struct warp *warp) {
     struct wait wait = {.held_until = MAX(warp->held_until, warp->since),
                         .awaited = warp_awaited(warp)};
     wait.operands_at = MAX(wait.held_until, wait.awaited >> STAMP_CYCLE_SHIFT);
@@ -15,16 +17,16 @@ static struct wait wait_of(const struct warp *warp) {
     return wait;
 }
 
-static double cycles_after(uint64_t now, uint64_t from, uint64_t to) {
-    return (double)(MAX(to, now) - MAX(from, now));
+static uint64_t cycles_after(uint64_t now, uint64_t from, uint64_t to) {
+    return MAX(to, now) - MAX(from, now);
 }
 
 /* Takes back what was charged for cycles that have not come. A barrier is charged only on
  * release, since until then nobody knows how long it will hold. */
-static void settle_wait(const struct warp *warp, uint64_t now, double *warp_cycles) {
+static void settle_wait(const struct warp *warp, uint64_t now, uint64_t *warp_cycles) {
     struct wait wait = wait_of(warp);
     if (wait.held_until == NEVER) {
-        warp_cycles[STATE_BARRIER] += (double)(now - warp->since);
+        warp_cycles[STATE_BARRIER] += now - warp->since;
         return;
     }
     warp_cycles[warp->held_by] -= cycles_after(now, warp->since, wait.held_until);
@@ -40,15 +42,22 @@ static enum warp_state throttle_of(const struct engine *engine, const struct war
     return engine->throttles[unit_of(warp) - warp->scheduler->units];
 }
 
-static void count_throttles(const struct engine *engine, double *warp_cycles) {
+static void settle_throttle(const struct engine *engine, const struct warp *warp,
+                            uint64_t *warp_cycles) {
+    if (warp->scheduler->ready[warp->rank / 64] & warp->bit)
+        warp_cycles[throttle_of(engine, warp)] -=
+            cycles_after(engine->now, warp->ready_at, MAX(warp->ready_at, unit_of(warp)->free_at));
+}
+
+/* What has been charged to each state, some of it in advance. */
+static void count_charges(const struct engine *engine, uint64_t *warp_cycles) {
+    memcpy(warp_cycles, engine->warp_cycles, sizeof engine->warp_cycles);
+    for (const struct op *op = engine->ops; op < engine->ops + engine->program->length; op++)
+        warp_cycles[STATE_WAIT] += op->issues * (MAX(op->delay_cycles, 1) - 1);
     for (int scheduler = 0; scheduler < engine->gpu->schedulers; scheduler++)
         for (unsigned i = 0; i < engine->unit_count; i++)
             warp_cycles[engine->throttles[i]] +=
-                (double)engine->schedulers[scheduler]->units[i].throttled_cycles;
-    for (const struct warp *warp = engine->warps; warp < engine->warps + engine->warp_count; warp++)
-        if (warp->resident && warp->scheduler->ready[warp->rank / 64] & warp->bit)
-            warp_cycles[throttle_of(engine, warp)] -= cycles_after(
-                engine->now, warp->ready_at, MAX(warp->ready_at, unit_of(warp)->free_at));
+                engine->schedulers[scheduler]->units[i].throttled_cycles;
 }
 
 /* A warp that has ended may keep its slot until its block ends. */
@@ -57,25 +66,24 @@ static uint64_t end_of(const struct warp *warp) {
 }
 
 /* A resident warp that is in no other state is not selected. */
-static void count_states(const struct engine *engine, double *warp_cycles) {
-    double unclaimed = (double)engine->ended_warp_cycles;
-    for (int state = 0; state < STATE_COUNT; state++)
-        warp_cycles[state] = (double)engine->warp_cycles[state];
-    for (const struct op *op = engine->ops; op < engine->ops + engine->program->length; op++)
-        if (op->delay_cycles)
-            warp_cycles[STATE_WAIT] += (double)(op->issues * (op->delay_cycles - 1));
+static void count_states(const struct engine *engine, struct counters *counters) {
+    uint64_t warp_cycles[STATE_COUNT];
+    uint64_t unclaimed = engine->ended_warp_cycles;
+    count_charges(engine, warp_cycles);
     for (const struct warp *warp = engine->warps; warp < engine->warps + engine->warp_count;
          warp++) {
         if (warp->resident) {
             settle_wait(warp, engine->now, warp_cycles);
+            settle_throttle(engine, warp, warp_cycles);
             uint64_t until = MIN(engine->now, end_of(warp));
-            unclaimed += (double)(until - MIN(warp->started, until));
+            unclaimed += until - MIN(warp->started, until);
         }
     }
-    count_throttles(engine, warp_cycles);
-    for (int state = 0; state < STATE_COUNT; state++)
+    for (int state = 0; state < STATE_COUNT; state++) {
+        counters->warp_cycles[state] = (double)warp_cycles[state];
         unclaimed -= warp_cycles[state];
-    warp_cycles[STATE_NOT_SELECTED] = unclaimed;
+    }
+    counters->warp_cycles[STATE_NOT_SELECTED] = (double)unclaimed;
 }
 
 static void count_work(const struct engine *engine, struct counters *counters) {
@@ -97,7 +105,7 @@ static void count_work(const struct engine *engine, struct counters *counters) {
 struct counters engine_counters(const struct engine *engine) {
     struct counters counters = {.cycles = (double)engine->now,
                                 .blocks = (double)engine->blocks_done};
-    count_states(engine, counters.warp_cycles);
+    count_states(engine, &counters);
     count_work(engine, &counters);
     memory_count(&engine->memory, &counters);
     return counters;

@@ -35,6 +35,7 @@ static const char gemm[] =
 
 struct workload_case {
     const char *name, *kernel, *settings;
+    bool shortened; /* it may be extrapolated, which leaves little but what surrounds the engine */
 };
 
 static const struct {
@@ -51,10 +52,11 @@ static const struct workload_case cases[] = {
     {"load chains", load_chains, "warps: 64, gpu.dram.latency: 40000"},
     {"load chains", load_chains, "gpu: a100, warps: 64, gpu.dram.latency: 400"},
     {"load chains", load_chains, "gpu: a100, warps: 64, gpu.dram.latency: 40000"},
+    {"not --exact", load_chains, "gpu: a100, warps: 64", true},
     {"addressed stream", streaming, "gpu: a100, threads: 256"},
-    {"addressed stream", streaming, "gpu: a100, threads: 256, grid: 1M"},
+    {"addressed stream", streaming, "gpu: a100, threads: 256, grid: 1M", true},
     {"addressed triad", triad, "gpu: a100, threads: 512"},
-    {"addressed 2D copy", tiles, "gpu: a100, threads: 32x8, grid: 256x1024"},
+    {"addressed 2D copy", tiles, "gpu: a100, threads: 32x8, grid: 256x1024", true},
     {"addressed GEMM", gemm, "gpu: a100, threads: 256"},
     {"addressed gather", gather, "gpu: a100, threads: 256"},
 };
@@ -71,6 +73,8 @@ static double measure_rate(struct arena *arena, const struct workload_case *each
         arena, source_from_string(arena, each->name, yaml), arena_list(arena), &error);
     struct study study;
     bool ok = scenario && study_open(arena, scenario, &study, &error);
+    if (ok && !each->shortened)
+        study_set_effort(&study, EFFORT_EXACT);
     double best = 0;
     for (int round = 0; ok && round < 3; round++) {
         double start = cpu_seconds();
