@@ -153,8 +153,8 @@ static bool take(struct taker *taker) {
     return add_district(taker, reached, grid, stride, grid);
 }
 
-struct census census_take(struct arena *arena, const struct workload *workload) {
-    struct taker taker = {
+static struct taker taker_new(struct arena *arena, const struct workload *workload) {
+    return (struct taker){
         arena,
         workload,
         .walker.threads = threads_new(arena, workload->program),
@@ -162,6 +162,15 @@ struct census census_take(struct arena *arena, const struct workload *workload) 
         .budget = workload->effort == EFFORT_EXACT ? EXACT_STEPS : USUAL_STEPS,
         .census.districts = arena_array(arena, sizeof(struct district)),
     };
+}
+
+bool census_of_block(struct arena *arena, const struct workload *workload, struct work *work) {
+    struct taker taker = taker_new(arena, workload);
+    return walk_block(&taker, 0, work);
+}
+
+struct census census_take(struct arena *arena, const struct workload *workload) {
+    struct taker taker = taker_new(arena, workload);
     if (take(&taker))
         return taker.census;
     return (struct census){g_array_set_size(taker.census.districts, 0), .sampled = true};

@@ -20,6 +20,9 @@ struct census {
 
 struct census census_take(struct arena *arena, const struct workload *workload);
 
+/* The work of the first block alone. Returns false if it is too long to walk. */
+bool census_of_block(struct arena *arena, const struct workload *workload, struct work *work);
+
 static inline const struct work *district_work(const struct district *district, int64_t block) {
     return &g_array_index(district->works, struct work,
                           (block - district->first) / district->stride % district->works->len);

@@ -12,8 +12,9 @@ enum {
     LEAST_TRIPS = 48,
     LEAST_GENERATION_LOADS = 768, /* with fewer, whole generations are as cheap */
     MOST_OUTSIDE_ISSUES = 256,    /* of a warp */
-    STEP_CYCLES = 4096,           /* at least, which is as long as a latency remembers the load */
-    STEP_LOADS = 128,             /* at least */
+    FEW_OUTSIDE_ISSUES = 4,
+    STEP_CYCLES = 4096, /* at least, which is as long as a latency remembers the load */
+    STEP_LOADS = 128,   /* at least */
     STEP_PAUSES = 16,
     THIRD_BATCHES = WINDOW_BATCHES / 2,
     MOST_BATCH_STEPS = 64,
@@ -27,8 +28,13 @@ enum {
 #define SHARE_ERROR 0.003
 #define RETURN_TOLERANCE 0.01 /* in the rates just after a turnover */
 
-/* A turnover's cost is known only roughly, since it depends on which blocks end together. */
+/* A turnover's cost is known only roughly, since it depends on which blocks end together. All of
+ * it may be error where it could have overlapped other blocks' loops. */
 #define MOST_TURNOVER_SHARE 0.03
+#define MOST_OVERLAP_SHARE 0.004
+
+#define MOST_INTERLOCKED_SHARE 0.015
+#define BUNCHED_LATENCY 1.5 /* times the idle one */
 #define CROWDED_LOAD 0.9
 
 /* The run's totals and each warp's trips, as means over one step. Warps that move in bunches
@@ -144,14 +150,30 @@ static bool blocks_interlock(const struct cruise *cruise, double load) {
         counters_resident_cycles(counters);
     double at_stake = (2 + cruise->lag.of_warps) / (double)cruise->loop.trips;
     return cruise->workload->warps_per_block > 1 && cruise->workload->blocks_per_sm > 1 &&
-           load > CROWDED_LOAD && fmax(at_stake, held) > MOST_TURNOVER_SHARE / 2;
+           load > CROWDED_LOAD && fmax(at_stake, held) > MOST_INTERLOCKED_SHARE;
+}
+
+/* Loads queue at a channel with time to spare only if the warps still move together, as they were
+ * launched. Generations of blocks would part them. */
+static bool is_bunched(const struct cruise *cruise, double load) {
+    const struct counters *counters = &cruise->window.counters;
+    double idle_cycles = 0;
+    for (int level = LEVEL_L2; level < LEVEL_COUNT; level++)
+        idle_cycles +=
+            counters->sectors_served[level] * cruise->workload->gpu->latency_cycles[level];
+    return load < CROWDED_LOAD &&
+           counters->load_byte_cycles > BUNCHED_LATENCY * idle_cycles * SECTOR_BYTES;
+}
+
+static double channel_load(const struct counters *counters) {
+    return gsl_stats_max(counters->channel_cycles, 1, CHANNEL_COUNT) / counters->cycles;
 }
 
 /* Writes that pile up without limit hold no warp up until it ends. */
 static bool is_hopeless(const struct cruise *cruise) {
-    const struct counters *counters = &cruise->window.counters;
-    double load = gsl_stats_max(counters->channel_cycles, 1, CHANNEL_COUNT) / counters->cycles;
-    return cruise->lag.unfair || load > 1 + RATE_TOLERANCE || blocks_interlock(cruise, load);
+    double load = channel_load(&cruise->window.counters);
+    return cruise->lag.unfair || load > 1 + RATE_TOLERANCE || blocks_interlock(cruise, load) ||
+           is_bunched(cruise, load);
 }
 
 /* The standard error of the stall shares. */
@@ -233,12 +255,22 @@ static bool has_true_mix(const struct cruise *cruise, const struct counters *who
     return counters_rate_drift(whole, &work) <= RATE_TOLERANCE;
 }
 
+/* Other blocks can make up for a turnover where it, or they, would have queued for a unit. */
+static bool may_overlap(const struct cruise *cruise) {
+    const struct counters *counters = &cruise->window.counters;
+    double pipe_cycles = gsl_stats_max(counters->pipe_cycles, 1, PIPE_COUNT);
+    double turns = counters->cycles * cruise->workload->gpu->schedulers;
+    double load =
+        fmax(channel_load(counters), fmax(pipe_cycles, counters_issued(counters)) / turns);
+    return cruise->loop.outside.issues > FEW_OUTSIDE_ISSUES || load > CROWDED_LOAD;
+}
+
 static bool is_mostly_cruise(const struct cruise *cruise, const struct counters *whole) {
     const struct counters *cruising = &cruise->window.counters;
     double trips_issues = cruise->warps * (double)cruise->loop.trips * cruise->loop.trip.issues;
     double cycles = cruising->cycles * trips_issues / counters_issued(cruising);
     return fmax(fabs(cycles / whole->cycles - 1), counters_share_drift(whole, cruising)) <=
-           MOST_TURNOVER_SHARE;
+           (may_overlap(cruise) ? MOST_OVERLAP_SHARE : MOST_TURNOVER_SHARE);
 }
 
 static void make_generation(struct cruise *cruise, const struct counters *turnover) {

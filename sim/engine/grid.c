@@ -9,7 +9,8 @@
 enum {
     LEAST_GENERATIONS = 48, /* so that how the blocks stand at the tail matters little */
     LEAST_STRETCH_GENERATIONS = 12,
-    LASTING_INSTRUCTIONS = 1 << 18,
+    LASTING_INSTRUCTIONS = 1 << 21,
+    PATIENT_INSTRUCTIONS = 1 << 25,
     MOST_CYCLE_UNITS = 1024,
     LEAST_REPEATS = 4,
     MOST_REPEATS = 128,
@@ -166,14 +167,17 @@ static void skip_at(struct skipper *skipper, const struct rounds *rounds,
 }
 
 /* With no random latency to stir them, blocks can wander or hold one pattern for long, and then
- * fall into another. So a window must repeat exactly, or be long and agree with the one before. */
+ * fall into another. So a window must repeat exactly, or be long and agree with the one before.
+ * Its stall shares must all but stand still, since schedulers can creep apart for hundreds of
+ * generations. */
 static bool will_last(const struct workload *workload, const struct rounds *rounds,
                       const struct window *window, const struct window *earlier) {
     if (window_is_noisy(workload, &window->counters) || (window->drift == 0 && !rounds->draws))
         return true;
+    double creep = SHARE_TOLERANCE / (window->stepped < PATIENT_INSTRUCTIONS ? 8 : 1);
     return earlier->settled && window->stepped >= LASTING_INSTRUCTIONS &&
            counters_rate_drift(&earlier->counters, &window->counters) <= 2 * RATE_TOLERANCE &&
-           counters_share_drift(&earlier->counters, &window->counters) <= SHARE_TOLERANCE;
+           counters_share_drift(&earlier->counters, &window->counters) <= creep;
 }
 
 static bool skip_stretch(struct skipper *skipper, struct rounds rounds, GError **error) {

@@ -9,6 +9,7 @@
 
 #define MOST_FIXED_SHARE 0.11
 #define MOST_HIDDEN_SHARE 0.01
+#define CREEP_TOLERANCE 0.005 /* in a stall share, which may go on moving with each doubling */
 #define CLOSE_MISS 0.2
 #define PATIENCE_INSTRUCTIONS 3e7
 
@@ -80,7 +81,7 @@ static double extrapolate(const struct miniature *miniature, const struct model 
     if (!hides_nothing(miniature, models + 1))
         return INFINITY;
     return fmax(counters_rate_drift(&earlier, &whole) / RATE_TOLERANCE,
-                fmax(counters_share_drift(&earlier, &whole) / SHARE_TOLERANCE,
+                fmax(counters_share_drift(&earlier, &whole) / CREEP_TOLERANCE,
                      counters_hit_drift(&earlier, &whole) / HIT_TOLERANCE));
 }
 

@@ -1,5 +1,8 @@
 #include "engine/window.h"
 
+#include "engine/census.h"
+#include "program/machine.h"
+
 #include "program/stretch.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -39,8 +42,10 @@ bool window_run_to(struct engine *engine, const struct workload *workload, doubl
 }
 
 bool window_is_noisy(const struct workload *workload, const struct counters *so_far) {
-    return gpu_latency_varies(workload->gpu) && so_far->load_byte_cycles > 0 &&
-           workload->effort != EFFORT_ROUGH;
+    bool draws = false;
+    for (enum level level = LEVEL_L2; level < LEVEL_COUNT; level++)
+        draws |= so_far->sectors_served[level] > 0 && gpu_level_varies(workload->gpu, level);
+    return draws && workload->effort != EFFORT_ROUGH;
 }
 
 /* Few lengths say little about their own scatter, so they must agree more closely. */
@@ -161,7 +166,8 @@ static bool settle(struct thirds *thirds, struct window *window, GError **error)
 }
 
 /* Whole generations, and whole periods of work that cycles with the block. Otherwise two halves
- * could agree, and both miss its rarer part. */
+ * could agree, and both miss its rarer part. Past the limit, a generation with a period in it will
+ * do. */
 static double unit_of(struct arena *arena, const struct workload *workload) {
     const struct program *program = workload->program;
     if (program->machine || !program_blocks_differ(program))
@@ -170,18 +176,49 @@ static double unit_of(struct arena *arena, const struct workload *workload) {
     GArray *stretches =
         stretches_find(arena, program, NULL, launch, launch.leaves[TERM_BLOCK].high / 2);
     int64_t period = stretches->len ? g_array_index(stretches, struct stretch, 0).period : 1;
-    return (double)common_period(period <= MOST_BLOCK_PERIOD ? period : 1, workload->blocks_per_sm);
+    double unit =
+        (double)common_period(period <= MOST_BLOCK_PERIOD ? period : 1, workload->blocks_per_sm);
+    bool affordable = 3 * unit * window_least_issues(workload) < MOST_SIMULATED_INSTRUCTIONS / 4;
+    return affordable || period > workload->blocks_per_sm ? unit : workload->blocks_per_sm;
+}
+
+/* By how much a count must grow to keep a block's proportion to the instructions; 1 if it does. */
+static double shortfall(double counted, double in_block, double blocks) {
+    double factor = counted > 0 ? blocks * in_block / counted : 1;
+    return fabs(factor - 1) > RATE_TOLERANCE ? factor : 1;
+}
+
+/* A window cuts through the resident blocks. Flops or bytes that come at one end of a long block
+ * may then be counted once too often or too seldom, though in the long run every block has the
+ * same. */
+static void restore_mix(struct arena *arena, const struct workload *workload,
+                        struct counters *counters) {
+    const struct program *program = workload->program;
+    struct work block;
+    if (program_blocks_differ(program) || (program->machine && program->machine->leaping) ||
+        !census_of_block(arena, workload, &block) || block.issues == 0)
+        return;
+    double blocks = counters_issued(counters) / block.issues;
+    double flops = shortfall(counters->flops, block.flops, blocks);
+    double bytes = shortfall(counters->global_bytes, block.bytes, blocks);
+    counters->flops *= flops;
+    for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
+        counters->pipe_flops[pipe] *= flops;
+    counters->global_bytes *= bytes;
+    counters->global_instructions *= bytes;
+    counters->dram_sectors *= bytes;
 }
 
 bool window_of_steady_state(const struct rig *rig, struct window *window, GError **error) {
     const struct workload *workload = rig->workload;
-    if (!window_afford(workload, 3.0 * workload->blocks_per_sm * window_least_issues(workload),
-                       error))
-        return false;
     struct arena *arena = arena_new();
+    double unit = unit_of(arena, workload);
     struct thirds thirds = {rig_engine(arena, rig), workload};
-    bool ok = thirds_start(&thirds, unit_of(arena, workload), LEAST_WINDOW_EVENTS, error) &&
+    bool ok = window_afford(workload, 3 * unit * window_least_issues(workload), error) &&
+              thirds_start(&thirds, unit, LEAST_WINDOW_EVENTS, error) &&
               settle(&thirds, window, error);
+    if (ok)
+        restore_mix(arena, workload, &window->counters);
     arena_free(arena);
     return ok;
 }

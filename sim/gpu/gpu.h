@@ -90,11 +90,15 @@ struct gpu {
     } dram;
 };
 
-static inline bool gpu_latency_varies(const struct gpu *gpu) {
-    double cycles = gpu->dram.write_wait_cycles;
-    for (int level = 0; level < LEVEL_COUNT; level++)
-        cycles += gpu->variation[level].spread_cycles + gpu->variation[level].queue_cycles;
+static inline bool gpu_level_varies(const struct gpu *gpu, enum level level) {
+    double cycles = gpu->variation[level].spread_cycles + gpu->variation[level].queue_cycles;
+    if (level == LEVEL_DRAM) /* its requests wait at L2 too */
+        cycles += gpu->dram.write_wait_cycles + gpu->variation[LEVEL_L2].queue_cycles;
     return cycles > 0;
+}
+
+static inline bool gpu_latency_varies(const struct gpu *gpu) {
+    return gpu_level_varies(gpu, LEVEL_L2) || gpu_level_varies(gpu, LEVEL_DRAM);
 }
 
 /* Whole-GPU giga-events a second, for one event a cycle on every SM. */

@@ -169,10 +169,13 @@ void metrics_of_measurement(const struct setup *setup, const struct measurement 
     }
 }
 
+/* Noise must not decide between pipes that do as much as each other, so a later one needs a lead.
+ */
 static struct peak arithmetic_peak(const struct gpu *gpu, const struct counters *counters) {
     int busiest = PIPE_FP32;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
-        busiest = counters->pipe_flops[pipe] > counters->pipe_flops[busiest] ? pipe : busiest;
+        if (counters->pipe_flops[pipe] > 1.02 * counters->pipe_flops[busiest])
+            busiest = pipe;
     double flops = busiest == PIPE_MMA ? MMA_FLOPS : 2 * WARP_SIZE;
     int interval = MAX(gpu->pipes[busiest].interval_cycles, gpu->issue_interval_cycles);
     return (struct peak){flops * gpu->schedulers / interval * gpu_giga_rate(gpu),

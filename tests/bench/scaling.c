@@ -13,6 +13,7 @@ static const char rows[] = "global a: f32; loop k in 0..n - 1 {"
 static const struct growth cases[] = {
     {"arithmetic", chains, "--warps 64", "n", 1000},
     {"arithmetic", chains, "--gpu a100 --warps 64", "n", 1000},
+    {"arithmetic", chains, "--gpu a100 --threads 256 --set n=100", "grid", 10000},
     {"load and 8 FMAs", mixed, "--warps 64 --set gpu.policy=gto", "n", 1000},
     {"load and 8 FMAs", mixed, "--gpu a100 --warps 64", "n", 1000},
     {"load and 8 FMAs", mixed, "--gpu a100 --threads 256 --grid 2000", "n", 1000},

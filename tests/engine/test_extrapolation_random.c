@@ -135,6 +135,16 @@ static const char *pinned_code(int operations) {
     return text;
 }
 
+/* Code around a loop, which is sometimes enough to fill a unit for long. */
+static const char *outside_code(void) {
+    if (below(4))
+        return pinned_code(below(2) * below(4));
+    int times = 2 << below(7);
+    return format("; for u in 1..%d { %s }", times,
+                  PICK("y = sfu(y)", "y = dfma(y)", "y = load(s[lane * 4])", "y = load(dram, y)",
+                       "atomic(l2, x)", "store(dram, x, bytes=16)"));
+}
+
 /* A steady state of one loop, with random latencies. */
 static struct trial make_plain_trial(void) {
     int warps = (int[]){1, 1, 1, 2, 3, 4, 8, 16}[below(8)];
@@ -144,9 +154,9 @@ static struct trial make_plain_trial(void) {
         format("for u in 1..%d { p[u] = load(%s, %s, bytes=%d) }; x = fadd(x, p[1])",
                1 + below(1 << below(4)), PICK("dram", "dram", "l2"), PICK("p[u]", "x", "x"),
                4 << below(3));
-    const char *before = pinned_code(below(2) * below(4));
+    const char *before = outside_code();
     const char *body = pinned_code(below(4));
-    const char *after = pinned_code(below(2) * below(4));
+    const char *after = outside_code();
     const char *gpu = PICK("a100", "a100", "t4", "v100", "h100", "l40", "gtx980");
     const char *policy = PICK("round-robin", "gto", "gty");
     return (struct trial){
@@ -251,6 +261,17 @@ static void rare_traps_are_avoided(void **state) {
          {"loop 62 { for u in 1..8 { p[u] = load(l2, x, bytes=16) }; x = fadd(x, p[1]);"
           "x = load(dram, x, bytes=16) }",
           "gpu=t4 threads=512 blocks_per_sm=2 gpu.policy=round-robin"}},
+        {"heavy code after a loop, which overlaps other blocks' loops",
+         {"loop 256 { x = load(dram, x) }; for 128 { y = load(s[lane * 4]) }",
+          "gpu=l40 threads=512"}},
+        {"warps of a block that drift apart as the root of the trips",
+         {"loop 2000 { x = load(l2, x, bytes=16); barrier() }; for 40 { y = fma(y) }",
+          "gpu=h100 threads=64"}},
+        {"a pattern that holds for hundreds of blocks",
+         {"loop 44 { r = load(shared); p = iadd(y, q); q = fma(p); r = sfu(r, q); r = fma(r); r = "
+          "fadd(p, q) };"
+          "barrier(); q = fma(q); r = load(s[lane * 2]); store(s[tid * 2 & 63], q); y = mov(y)",
+          "gpu=a100 gpu.policy=gto threads=100 grid=540108"}},
         {"a backlog of writes at a block's end",
          {"atomic(dram); loop 257 { p = load(l2, x); x = fadd(x, p); loop 1 { y = fma(y, x) };"
           "store(dram, x, bytes=16) }; atomic(dram)",
@@ -265,6 +286,17 @@ static void rare_traps_are_avoided(void **state) {
     assert_int_equal(tally.wrong, 0);
 }
 
+/* The pipes set the pace, so nothing parts the warps within one generation. */
+static void warps_that_start_together_do_not_swell_the_bytes_in_flight(void **state) {
+    (void)state;
+    struct setup *setup = kernel_setup(
+        "y = mov(); loop 400 { x = load(dram, x); for 16 { y = shfl(y) }; for 40 { z = dfma(y) };"
+        "barrier(); w = load(dram, bytes=32); y = fma(y) }",
+        "gpu=a40 gpu.policy=round-robin threads=128");
+    assert_near(run(setup, EFFORT_USUAL).values[METRIC_BYTES_IN_FLIGHT],
+                run(setup, EFFORT_EXACT).values[METRIC_BYTES_IN_FLIGHT], 0.1);
+}
+
 int main(int count, char **arguments) {
     int *options[] = {&first_seed, &seed_count, &scale};
     for (int i = 1; i < count && i <= (int)COUNT(options); i++)
@@ -273,6 +305,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(misleading_kernels_stay_within_one_percent_of_exact),
         cmocka_unit_test(plain_loops_stay_within_one_percent_of_exact),
         cmocka_unit_test(rare_traps_are_avoided),
+        cmocka_unit_test(warps_that_start_together_do_not_swell_the_bytes_in_flight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -85,6 +85,31 @@ static void a_partial_warp_counts_only_its_threads(void **unused) {
                 0.01);
 }
 
+/* A window may cut a trip anywhere, and so hold a few more flops of either kind. */
+static void pipes_with_equal_flops_are_held_to_the_fp32_peak(void **unused) {
+    (void)unused;
+    const struct gpu *gpu = &kernel_setup("x = fma(x)", "warps=1 gpu.fp64.interval=8")->gpu;
+    struct counters counters = {.pipe_flops = {[PIPE_FP32] = 1000, [PIPE_FP64] = 1003}};
+    assert_near(metric_peak(gpu, &counters, METRIC_GFLOPS).value, 2 * 32, 0);
+    counters.pipe_flops[PIPE_FP64] = 1500;
+    assert_near(metric_peak(gpu, &counters, METRIC_GFLOPS).value, 2 * 32 / 8.0, 0);
+}
+
+/* Each thread has 2 flops for every 447 loads of 4 bytes and as many of 8. */
+static void work_at_one_end_of_a_long_block_keeps_its_proportion(void **unused) {
+    (void)unused;
+    const char *kernel = "x = fma(x); loop 447 { y = load(l2, bytes=8); y = load(l2) }";
+    for (int blocks = 2; blocks <= 6; blocks++) {
+        struct setup *setup =
+            kernel_setup(kernel, format("gpu=l40 threads=64 blocks_per_sm=%d", blocks));
+        struct result result;
+        setup->workload.effort = EFFORT_EXACT;
+        assert_true(result_of_setup(test_arena(), setup, &result, NULL, NULL));
+        assert_near(result.values[METRIC_GFLOPS] / result.values[METRIC_GB_PER_S], 2.0 / (447 * 12),
+                    0.005);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ipc_follows_littles_law_under_every_policy),
@@ -95,6 +120,8 @@ int main(void) {
         cmocka_unit_test(schedulers_together_fill_the_shared_memory_pipe),
         cmocka_unit_test(bytes_in_flight_are_bandwidth_times_latency),
         cmocka_unit_test(a_partial_warp_counts_only_its_threads),
+        cmocka_unit_test(work_at_one_end_of_a_long_block_keeps_its_proportion),
+        cmocka_unit_test(pipes_with_equal_flops_are_held_to_the_fp32_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
