@@ -94,7 +94,7 @@ static struct expr *parse_shape(struct parser *parser, struct expr *width) {
          count++) {
         if (!at_operand(parser->lexer)) {
             fail_at(parser->lexer->error, sides[count - 1]->start,
-                    "'%sx' is not a number; a shape needs both sides, as in 16x16",
+                    "'%sx' is not a number; a shape needs a side after each x, as in 16x16",
                     expr_spelling(parser->arena, sides[count - 1]));
             return NULL;
         }

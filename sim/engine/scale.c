@@ -64,6 +64,20 @@ static bool hides_nothing(const struct miniature *miniature, const struct model 
     return fmax(line_at(miniature, pair, 0).cycles, backlog) <= allowed * last->cycles;
 }
 
+/* A backlog of writes may grow in every model, and yet fill the queue long before the whole ends.
+ * The wait that the line gives to warps at their ends then shows up at the queue instead. */
+static bool overfills_queue(const struct miniature *miniature, const struct counters *last,
+                            const struct counters *whole) {
+    const struct workload *workload = miniature->rig->workload;
+    if (!miniature->posts || !workload->gpu->lsu.max_requests ||
+        program_find(workload->program, OP_FENCE))
+        return false;
+    double drained = whole->warp_cycles[STATE_DRAIN] - last->warp_cycles[STATE_DRAIN];
+    double room =
+        backlog_cycles(workload, whole) * workload->blocks_per_sm * workload->warps_per_block;
+    return drained > room + CREEP_TOLERANCE * counters_resident_cycles(whole);
+}
+
 static double whole_cost(const struct miniature *miniature, const struct model *model) {
     return model->window.needed * miniature->full_size / model->size;
 }
@@ -78,7 +92,8 @@ static double extrapolate(const struct miniature *miniature, const struct model 
     window->replay.cycles = window->counters.cycles;
     window->counters = whole;
     window->needed += models[0].window.needed + models[1].window.needed;
-    if (!hides_nothing(miniature, models + 1))
+    if (!hides_nothing(miniature, models + 1) ||
+        overfills_queue(miniature, &models[2].window.counters, &whole))
         return INFINITY;
     return fmax(counters_rate_drift(&earlier, &whole) / RATE_TOLERANCE,
                 fmax(counters_share_drift(&earlier, &whole) / CREEP_TOLERANCE,

@@ -272,6 +272,10 @@ static void rare_traps_are_avoided(void **state) {
           "fadd(p, q) };"
           "barrier(); q = fma(q); r = load(s[lane * 2]); store(s[tid * 2 & 63], q); y = mov(y)",
           "gpu=a100 gpu.policy=gto threads=100 grid=540108"}},
+        {"a queue of writes that fills only after thousands of trips",
+         {"loop 11538 { x = load(shared, x); store(b[random(4K)], x); barrier() }; store(b[gid], "
+          "x)",
+          "gpu=gtx480 threads=32 blocks_per_sm=2 gpu.policy=round-robin"}},
         {"a backlog of writes at a block's end",
          {"atomic(dram); loop 257 { p = load(l2, x); x = fadd(x, p); loop 1 { y = fma(y, x) };"
           "store(dram, x, bytes=16) }; atomic(dram)",
