@@ -255,22 +255,28 @@ static bool has_true_mix(const struct cruise *cruise, const struct counters *who
     return counters_rate_drift(whole, &work) <= RATE_TOLERANCE;
 }
 
-/* Other blocks can make up for a turnover where it, or they, would have queued for a unit. */
-static bool may_overlap(const struct cruise *cruise) {
+static bool is_crowded(const struct cruise *cruise) {
     const struct counters *counters = &cruise->window.counters;
     double pipe_cycles = gsl_stats_max(counters->pipe_cycles, 1, PIPE_COUNT);
     double turns = counters->cycles * cruise->workload->gpu->schedulers;
-    double load =
-        fmax(channel_load(counters), fmax(pipe_cycles, counters_issued(counters)) / turns);
-    return cruise->loop.outside.issues > FEW_OUTSIDE_ISSUES || load > CROWDED_LOAD;
+    return fmax(channel_load(counters), fmax(pipe_cycles, counters_issued(counters)) / turns) >
+           CROWDED_LOAD;
 }
 
+/* Other blocks can make up for a turnover where it, or they, would have queued for a unit. Their
+ * stalls change too, if what it leaves them is a backlog of writes. */
 static bool is_mostly_cruise(const struct cruise *cruise, const struct counters *whole) {
     const struct counters *cruising = &cruise->window.counters;
     double trips_issues = cruise->warps * (double)cruise->loop.trips * cruise->loop.trip.issues;
     double cycles = cruising->cycles * trips_issues / counters_issued(cruising);
-    return fmax(fabs(cycles / whole->cycles - 1), counters_share_drift(whole, cruising)) <=
-           (may_overlap(cruise) ? MOST_OVERLAP_SHARE : MOST_TURNOVER_SHARE);
+    bool heavy = cruise->loop.outside.issues > FEW_OUTSIDE_ISSUES;
+    bool writes =
+        cruising->channel_cycles[CHANNEL_L2_WRITE] + cruising->channel_cycles[CHANNEL_PORT_WRITE] >
+        0;
+    double most_time = heavy || is_crowded(cruise) ? MOST_OVERLAP_SHARE : MOST_TURNOVER_SHARE;
+    double most_stall = heavy || writes ? most_time : MOST_TURNOVER_SHARE;
+    return fabs(cycles / whole->cycles - 1) <= most_time &&
+           counters_share_drift(whole, cruising) <= most_stall;
 }
 
 static void make_generation(struct cruise *cruise, const struct counters *turnover) {

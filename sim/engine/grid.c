@@ -9,7 +9,7 @@
 enum {
     LEAST_GENERATIONS = 48, /* so that how the blocks stand at the tail matters little */
     LEAST_STRETCH_GENERATIONS = 12,
-    LASTING_INSTRUCTIONS = 1 << 21,
+    LASTING_INSTRUCTIONS = 1 << 18,
     PATIENT_INSTRUCTIONS = 1 << 25,
     MOST_CYCLE_UNITS = 1024,
     LEAST_REPEATS = 4,
@@ -166,18 +166,27 @@ static void skip_at(struct skipper *skipper, const struct rounds *rounds,
     engine->next_round += skip;
 }
 
+/* Behind a barrier, schedulers can creep apart for hundreds of generations. Only a long window
+ * shows that, and by little. */
+static bool may_creep(const struct workload *workload, const struct window *window, double drift) {
+    return program_find(workload->program, OP_BARRIER) && window->stepped < PATIENT_INSTRUCTIONS &&
+           (window->stepped < BRISK_INSTRUCTIONS || drift > SHARE_TOLERANCE / 8);
+}
+
 /* With no random latency to stir them, blocks can wander or hold one pattern for long, and then
  * fall into another. So a window must repeat exactly, or be long and agree with the one before.
- * Its stall shares must all but stand still, since schedulers can creep apart for hundreds of
- * generations. */
+ * That is still no proof, and not worth the risk if the whole stretch is quick to simulate. */
 static bool will_last(const struct workload *workload, const struct rounds *rounds,
                       const struct window *window, const struct window *earlier) {
     if (window_is_noisy(workload, &window->counters) || (window->drift == 0 && !rounds->draws))
         return true;
-    double creep = SHARE_TOLERANCE / (window->stepped < PATIENT_INSTRUCTIONS ? 8 : 1);
+    double whole =
+        window->stepped * (double)(rounds->end - rounds->first) / window->counters.blocks;
+    double drift = counters_share_drift(&earlier->counters, &window->counters);
     return earlier->settled && window->stepped >= LASTING_INSTRUCTIONS &&
+           whole > BRISK_INSTRUCTIONS &&
            counters_rate_drift(&earlier->counters, &window->counters) <= 2 * RATE_TOLERANCE &&
-           counters_share_drift(&earlier->counters, &window->counters) <= creep;
+           drift <= SHARE_TOLERANCE && !may_creep(workload, window, drift);
 }
 
 static bool skip_stretch(struct skipper *skipper, struct rounds rounds, GError **error) {

@@ -105,17 +105,18 @@ int main(int count, char **arguments) {
     const char *only = count > 2 ? arguments[2] : NULL;
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("SEED=%u\n", bench.seed);
-    if (!only || strcmp(only, "rates") == 0) {
-        bench.yardstick = measure_yardstick(&bench);
-        printf("llvm-mca: %.0f instructions a second\n", bench.yardstick);
-        bench_rates(&bench);
-        bench_real_code(&bench);
-    }
     if (!only || strcmp(only, "commands") == 0)
         bench_commands(&bench);
     if (!only || strcmp(only, "scaling") == 0) {
         bench_scaling(&bench);
         bench_real_scaling(&bench);
+    }
+    /* This comes last, since a command would inherit its peak memory. */
+    if (!only || strcmp(only, "rates") == 0) {
+        bench.yardstick = measure_yardstick(&bench);
+        printf("llvm-mca: %.0f instructions a second\n", bench.yardstick);
+        bench_rates(&bench);
+        bench_real_code(&bench);
     }
     run_once(&bench, (char *[]){"rm", "-r", (char *)bench.folder, NULL});
     arena_free(bench.arena);

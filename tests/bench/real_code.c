@@ -39,8 +39,8 @@ void bench_real_code(const struct bench *bench) {
         struct usage usage = bench_command(bench, bench->hidelat, arguments);
         double rate = simulated_instructions(bench, arguments) / usage.cpu_s;
         printf("%-18s%-46s%10.1f%9.0fx\n", launches[i].name,
-               arena_printf(bench->arena, "%s, %s: %.1f s, %.0f MB", launches[i].gpu,
-                            launches[i].size, usage.cpu_s, usage.peak_mb),
+               arena_printf(bench->arena, "%s, %s: %.2f s", launches[i].gpu, launches[i].size,
+                            usage.cpu_s),
                rate / 1e6, rate / bench->yardstick);
     }
 }
