@@ -30,7 +30,8 @@ enum {
 
 /* A turnover's cost is known only roughly, since it depends on which blocks end together. All of
  * it may be error where it could have overlapped other blocks' loops. */
-#define MOST_TURNOVER_SHARE 0.03
+#define MOST_TURNOVER_SHARE 0.015
+#define MOST_TURNOVER_STALL 0.03
 #define MOST_OVERLAP_SHARE 0.004
 
 #define MOST_INTERLOCKED_SHARE 0.015
@@ -273,8 +274,9 @@ static bool is_mostly_cruise(const struct cruise *cruise, const struct counters 
     bool writes =
         cruising->channel_cycles[CHANNEL_L2_WRITE] + cruising->channel_cycles[CHANNEL_PORT_WRITE] >
         0;
-    double most_time = heavy || is_crowded(cruise) ? MOST_OVERLAP_SHARE : MOST_TURNOVER_SHARE;
-    double most_stall = heavy || writes ? most_time : MOST_TURNOVER_SHARE;
+    bool crowded = is_crowded(cruise);
+    double most_time = heavy || crowded ? MOST_OVERLAP_SHARE : MOST_TURNOVER_SHARE;
+    double most_stall = heavy || (crowded && writes) ? MOST_OVERLAP_SHARE : MOST_TURNOVER_STALL;
     return fabs(cycles / whole->cycles - 1) <= most_time &&
            counters_share_drift(whole, cruising) <= most_stall;
 }
