@@ -53,11 +53,11 @@ static const char chains[] =
     "params: {ilp: 1}\n"
     "kernel: loop 100 { for i in 1..ilp { p[i] = load(dram, p[i], bytes=16) } }\n";
 
-static const char load_and_fma[] =
-    "gpu: a100\n"
-    "params: {width: [4, 16], fmas: 0..19, gpu.dram.latency: 400..800:100}\n"
-    "launch: {warps: 1..50}\n"
-    "kernel: loop 200 { p = load(dram, p, bytes=width); for i in 1..fmas { p = fma(p) } }\n";
+#define LOAD_AND_FMA(launch)                                                                       \
+    "gpu: a100\n"                                                                                  \
+    "params: {width: [4, 16], fmas: 0..19, gpu.dram.latency: 400..800:100}\n"                      \
+    "launch: {" launch "}\n"                                                                       \
+    "kernel: loop 200 { p = load(dram, p, bytes=width); for i in 1..fmas { p = fma(p) } }\n"
 
 static void write_kernel(const struct bench *bench, GRand *random, int instructions) {
     bench_write(
@@ -104,7 +104,9 @@ static void write_inputs(const struct bench *bench) {
     g_rand_free(random);
     bench_write(bench, "100000-points.yaml", many_points);
     bench_write(bench, "chains.yaml", chains);
-    bench_write(bench, "load-and-fma.yaml", load_and_fma);
+    bench_write(bench, "load-and-fma.yaml", LOAD_AND_FMA("warps: 1..50"));
+    bench_write(bench, "large-blocks.yaml",
+                LOAD_AND_FMA("threads: [32, 64, 128, 256, 512], blocks_per_sm: 1..10"));
 }
 
 static struct usage time_command(const struct bench *bench, const char *label,
@@ -122,6 +124,8 @@ static void time_large_sweep(const struct bench *bench) {
     struct usage two =
         time_command(bench, "  on two cores", "run load-and-fma.yaml --format csv -j2");
     printf("  two cores are %.2f times as fast\n", one.wall_s / two.wall_s);
+    time_command(bench, "  in blocks of up to 512 threads, on two cores",
+                 "run large-blocks.yaml --format csv -j2");
 }
 
 void bench_commands(const struct bench *bench) {
