@@ -106,7 +106,8 @@ static void a_plain_loop_with_random_latencies_costs_under_two_generations(void 
     }
 }
 
-/* A warp's time is nearly normal, and the slowest of 8 is 1.4236 deviations over the mean. */
+/* A warp's time is nearly normal, and the slowest of 8 is 1.4236 deviations over the mean. A wait
+ * of over 1.5% of the loop is too long to extrapolate. */
 static void a_block_waits_for_its_slowest_warp(void **state) {
     (void)state;
     for (int trips = 200; trips < 1000000; trips *= 7) {
@@ -115,7 +116,8 @@ static void a_block_waits_for_its_slowest_warp(void **state) {
                           "threads=256 blocks_per_sm=8 gpu.dram.spread=100");
         double cycles = (double)trips * DRAM + 1.4236 * 100 * sqrt(trips);
         assert_near(value(result, METRIC_IPC), 64.0 * trips / cycles, 0.003);
-        assert_true(value(result, METRIC_EXTRAPOLATED_PCT) > 50);
+        assert_int_equal(value(result, METRIC_EXTRAPOLATED_PCT) > 50,
+                         cycles < 1.015 * trips * DRAM);
     }
 }
 
