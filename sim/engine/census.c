@@ -6,6 +6,7 @@
 enum { LEAST_STRETCH = 16, LEAST_SAMPLES = 16, OVERRUN = 8 };
 
 #define USUAL_STEPS 2e6
+#define THOROUGH_STEPS 2e8
 #define EXACT_STEPS 1e9
 
 struct taker {
@@ -39,7 +40,7 @@ static void count_like_trips(struct taker *taker, struct work *work) {
 static bool advance(struct taker *taker, struct work *work) {
     const struct program *program = taker->workload->program;
     struct walker *walker = &taker->walker;
-    work_add(work, work_of(&program->instructions[walker->pc], walker->lanes), 1);
+    work_add(work, work_at(program, walker), 1);
     count_like_trips(taker, work);
     taker->steps++;
     return walker_advance(walker, program, NULL);
@@ -169,8 +170,9 @@ bool census_of_block(struct arena *arena, const struct workload *workload, struc
     return walk_block(&taker, 0, work);
 }
 
-struct census census_take(struct arena *arena, const struct workload *workload) {
+struct census census_take(struct arena *arena, const struct workload *workload, bool thorough) {
     struct taker taker = taker_new(arena, workload);
+    taker.budget = MAX(taker.budget, thorough ? THOROUGH_STEPS : 0);
     if (take(&taker))
         return taker.census;
     return (struct census){g_array_set_size(taker.census.districts, 0), .sampled = true};

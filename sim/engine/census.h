@@ -18,7 +18,8 @@ struct census {
     bool sampled;
 };
 
-struct census census_take(struct arena *arena, const struct workload *workload);
+/* A thorough one can afford a hundred times as many steps. */
+struct census census_take(struct arena *arena, const struct workload *workload, bool thorough);
 
 /* The work of the first block alone. Returns false if it is too long to walk. */
 bool census_of_block(struct arena *arena, const struct workload *workload, struct work *work);

@@ -1,5 +1,6 @@
 #include "engine/deal.h"
 
+#include <gsl/gsl_rstat.h>
 #include <math.h>
 
 /* With more blocks, or many waves of nearly even ones, dealing in turn is as good. */
@@ -7,6 +8,7 @@ enum { MOST_DEALT = 1 << 18, MANY_WAVES = 48 };
 
 #define EVEN_WITHIN 1.02 /* the longest block over the mean */
 #define UNEVEN_BEYOND 1.25
+#define SAMPLING_ERROR 0.003
 
 /* In issue slots, with traffic at what the SM's share of DRAM would let it issue meanwhile. */
 static double cost_of(const struct gpu *gpu, const struct work *work) {
@@ -31,6 +33,23 @@ static int64_t longest_block(const struct gpu *gpu, const struct census *census,
         }
     }
     return longest;
+}
+
+/* Samples that differ leave the total unsure. With few waves, so is each SM's share of it. */
+static bool is_too_rough(const struct workload *workload, const struct census *census,
+                         bool many_waves) {
+    gsl_rstat_workspace *costs = gsl_rstat_alloc();
+    for (guint i = 0; i < census->districts->len; i++) {
+        const struct district *district = district_at(census, i);
+        for (guint j = 0; district->stride > 1 && j < district->works->len; j++)
+            gsl_rstat_add(cost_of(workload->gpu, &g_array_index(district->works, struct work, j)),
+                          costs);
+    }
+    double of_sm = many_waves ? 0 : gsl_rstat_sd(costs) / sqrt((double)workload_rounds(workload));
+    double error = fmax(gsl_rstat_sd_mean(costs), of_sm);
+    bool rough = error > SAMPLING_ERROR * gsl_rstat_mean(costs);
+    gsl_rstat_free(costs);
+    return rough;
 }
 
 static int least_loaded(const double *loads, int sms) {
@@ -72,12 +91,14 @@ struct deal deal_grid(struct arena *arena, const struct workload *workload) {
     struct deal deal = {*workload, workload_sm_of(workload, workload->grid - 1)};
     if (!program_blocks_differ(workload->program))
         return deal;
-    deal.census = census_take(arena, workload);
+    bool many_waves = workload_rounds(workload) >= (int64_t)MANY_WAVES * workload->blocks_per_sm;
+    deal.census = census_take(arena, workload, false);
+    if (workload->effort != EFFORT_EXACT && is_too_rough(workload, &deal.census, many_waves))
+        deal.census = census_take(arena, workload, true);
     double most = 0;
     int64_t longest = longest_block(workload->gpu, &deal.census, &most);
     double mean = 1 + (cost_of(workload->gpu, &deal.census.total) - 1) / (double)workload->grid;
     deal.uneven = most > UNEVEN_BEYOND * mean;
-    bool many_waves = workload_rounds(workload) >= (int64_t)MANY_WAVES * workload->blocks_per_sm;
     if (most <= (many_waves ? EVEN_WITHIN : 1 + 1e-9) * mean || workload->gpu->sms == 1)
         return deal;
     if (workload->grid <= MOST_DEALT)

@@ -52,7 +52,7 @@ static bool step(struct rehearsal *rehearsal, struct walker *walker) {
             touch(&rehearsal->l1, &request);
         touch(&rehearsal->l2, &request);
     }
-    work_add(&rehearsal->work, work_of(instruction, walker->lanes), 1);
+    work_add(&rehearsal->work, work_at(program, walker), 1);
     return rehearsal->work.issues < MOST_ISSUES && walker_advance(walker, program, NULL);
 }
 

@@ -1,7 +1,6 @@
 #include "engine/window.h"
 
 #include "engine/census.h"
-#include "program/machine.h"
 
 #include "program/stretch.h"
 
@@ -190,12 +189,12 @@ static double shortfall(double counted, double in_block, double blocks) {
 
 /* A window cuts through the resident blocks. Flops or bytes that come at one end of a long block
  * may then be counted once too often or too seldom, though in the long run every block has the
- * same. */
+ * same. Of real code with no grid, that is not known. */
 static void restore_mix(struct arena *arena, const struct workload *workload,
                         struct counters *counters) {
     const struct program *program = workload->program;
     struct work block;
-    if (program_blocks_differ(program) || (program->machine && program->machine->leaping) ||
+    if (program_blocks_differ(program) || program->machine ||
         !census_of_block(arena, workload, &block) || block.issues == 0)
         return;
     double blocks = counters_issued(counters) / block.issues;

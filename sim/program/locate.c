@@ -190,8 +190,11 @@ static bool settle_doubts(const struct threads *threads, const struct access *ac
     else if (location->array->index == ARRAY_UNKNOWN)
         return fail_at(error, access->place,
                        "this address, %#" PRIx64 ", lies in no buffer; is a 'ptr' out of place in "
-                       "--args?",
-                       (uint64_t)lanes_at(&location->offsets, __builtin_ctz(location->lanes)));
+                       "--args?%s",
+                       (uint64_t)lanes_at(&location->offsets, __builtin_ctz(location->lanes)),
+                       threads->machine->grid[0] || threads->position->block == 0
+                           ? ""
+                           : " If not, a late block has run 8 TB past its buffer; give --grid.");
     return true;
 }
 
@@ -207,11 +210,21 @@ G_NO_INLINE static bool locate_with_care(const struct threads *threads, const st
     return true;
 }
 
+HOT uint32_t lanes_of(const struct walker *walker, const struct address_operand *operand) {
+    return walker->mask & operand->lanes ? walker->mask & operand->lanes : walker->mask;
+}
+
+enum space locate_space(const struct walker *walker, const struct access *access) {
+    struct location location;
+    add_up(walker->threads, access, lanes_of(walker, access->operand), &location);
+    return location.array->space;
+}
+
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error) {
     const struct threads *threads = walker->threads;
     const struct address_operand *operand = access->operand;
-    uint32_t lanes = walker->mask & operand->lanes ? walker->mask & operand->lanes : walker->mask;
+    uint32_t lanes = lanes_of(walker, operand);
     if (LIKELY(is_known(threads, operand) && is_strided(threads, operand) &&
                access->array->space != SPACE_LOCAL)) {
         add_up_as(threads, access, lanes, true, location);

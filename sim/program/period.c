@@ -18,7 +18,7 @@ static unsigned register_count(const struct period *period) {
 static void note_issue(struct period *period) {
     const struct walker *walker = &period->walker;
     const struct instruction *instruction = &period->program->instructions[walker->pc];
-    work_add(&period->work, work_of(instruction, walker->lanes), 1);
+    work_add(&period->work, work_at(period->program, walker), 1);
     period->meets |= instruction->opcode == OP_BARRIER && walker->mask &&
                      !instruction->barrier_warps && !instruction->only_arrives;
 }

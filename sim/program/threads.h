@@ -71,6 +71,7 @@ void collective_position(struct threads *threads, const struct step *step, uint3
 /* locate.c */
 bool locate(const struct walker *walker, const struct access *access, struct location *location,
             GError **error);
+enum space locate_space(const struct walker *walker, const struct access *access);
 void locate_load(struct threads *threads, const struct step *step, uint32_t mask,
                  const struct reg *doubt);
 void locate_store(struct threads *threads, const struct step *step, uint32_t mask,

@@ -12,7 +12,7 @@ static const char *notes_of(struct arena *arena, const struct setup *setup,
     if (measurement->sampled)
         g_ptr_array_add(notes,
                         "Blocks may differ in length, and only a sample of them was counted, so a "
-                        "rare long block may be missed; --exact counts far more.");
+                        "rare long block may be missed, and rates be out; --exact counts more.");
     g_ptr_array_add(notes, NULL);
     return g_intern_string(arena_keep(arena, g_strjoinv("\n", (char **)notes->pdata), g_free));
 }

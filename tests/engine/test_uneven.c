@@ -51,6 +51,20 @@ static void a_diagonal_is_spread_over_the_sms(void **unused) {
         4 * 2000 + 568, 0.01);
 }
 
+/* The condition in the loop makes each block take thousands of steps to count. */
+static void long_unequal_blocks_are_all_counted(void **unused) {
+    (void)unused;
+    const struct result *result = kernel_result(
+        "loop k in 0..999 + bid * bid % 1009 * 2 { if lane < 32 - k % 2 { x = fma(x) } }",
+        "gpu.sms=100 threads=32 grid=1400");
+    double trips = 0;
+    for (int block = 0; block < 1400; block++)
+        trips += 1000 + block * block % 1009 * 2;
+    assert_near(result->values[METRIC_GFLOPS] * result->values[METRIC_CYCLES], trips * 31.5 * 2,
+                1e-4);
+    assert_string_equal(result->notes, "");
+}
+
 static void a_sampled_census_is_admitted(void **unused) {
     (void)unused;
     const char *kernel = "if bid * bid % 1000003 < 500000 { x = fma(x) }";
@@ -96,6 +110,7 @@ int main(void) {
         cmocka_unit_test(rates_count_every_blocks_work),
         cmocka_unit_test(idle_sms_leave_their_bandwidth_to_the_rest),
         cmocka_unit_test(a_diagonal_is_spread_over_the_sms),
+        cmocka_unit_test(long_unequal_blocks_are_all_counted),
         cmocka_unit_test(a_sampled_census_is_admitted),
         cmocka_unit_test(a_stencils_planes_are_reused_across_waves),
         cmocka_unit_test(contention_is_that_of_the_address_and_not_of_its_array),

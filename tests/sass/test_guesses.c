@@ -155,6 +155,30 @@ static void a_global_access_never_reaches_shared_or_local_memory(void **state) {
     }
 }
 
+/* The generic load reads shared memory, so a thread moves 4 global bytes. Odd blocks do an FMA. */
+static void a_generic_access_to_shared_memory_moves_no_global_bytes(void **state) {
+    (void)state;
+    const struct result *result =
+        written_result(LOADED "MOV R4, RZ; MOV R5, 0x1000; LD.E R6, [R4.64]; S2R R7, SR_CTAID.X;"
+                              "LOP3.LUT R7, R7, 0x1, RZ, 0xc0, !PT; ISETP.NE.AND P0, PT, R7, RZ, "
+                              "PT; @!P0 EXIT; FFMA R1, R1, R1, R1; EXIT;",
+                       "ptr", "grid=2000 smem=1024");
+    assert_near(result->values[METRIC_GFLOPS] / result->values[METRIC_GB_PER_S], 1 / 4.0, 0.001);
+}
+
+/* Only the first block has an FMA to add to each thread's load and FADD. */
+static void the_first_block_does_not_stand_for_a_steady_state(void **state) {
+    (void)state;
+    const char *yaml = arena_replace(
+        test_arena(),
+        written_scenario(LOADED "FADD R1, R1, 1; S2R R7, SR_CTAID.X; ISETP.NE.AND P0, PT, R7, RZ, "
+                                "PT; @P0 EXIT; FFMA R1, R1, R1, R1; EXIT;",
+                         "ptr"),
+        ", grid: 1", "");
+    const struct result *result = analyse(yaml, "")->study->results;
+    assert_near(result->values[METRIC_GFLOPS] / result->values[METRIC_GB_PER_S], 1 / 4.0, 0.01);
+}
+
 static void a_steady_state_stays_among_the_blocks_that_have_work(void **state) {
     (void)state;
     const char *yaml = "source: tests/sass/listings/timed-sm_80.sass\ngpu: a100\nentry: saxpy\n"
@@ -340,6 +364,8 @@ int main(void) {
         cmocka_unit_test(division_and_the_math_library_take_their_fast_paths),
         cmocka_unit_test(a_missing_argument_matters_only_where_it_steers),
         cmocka_unit_test(a_global_access_never_reaches_shared_or_local_memory),
+        cmocka_unit_test(a_generic_access_to_shared_memory_moves_no_global_bytes),
+        cmocka_unit_test(the_first_block_does_not_stand_for_a_steady_state),
         cmocka_unit_test(a_steady_state_stays_among_the_blocks_that_have_work),
         cmocka_unit_test(what_cannot_go_on_says_why),
         cmocka_unit_test(an_address_under_the_guard_of_its_access_is_known),
