@@ -90,6 +90,8 @@ bool cli_open_study(const struct invocation *invocation, struct study *study, GE
 bool cli_writes_files(const struct invocation *invocation);
 bool cli_open_folder(const struct invocation *invocation, const char *name, struct folder *folder,
                      GError **error);
+bool cli_save_rows(const struct invocation *invocation, const struct study *study, const char *name,
+                   struct folder *folder, GError **error);
 
 /* Draws the figures, and says where they are or what to install. */
 bool cli_draw(const struct invocation *invocation, const struct folder *folder,

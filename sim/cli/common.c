@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "cli/progress.h"
+#include "report/records.h"
 #include "study/measured.h"
 
 static bool open_points(const struct invocation *invocation, struct study *study, GError **error) {
@@ -44,4 +45,12 @@ bool cli_open_folder(const struct invocation *invocation, const char *name, stru
     const char *out = invocation->given[OPTION_OUT];
     return folder_open(invocation->arena,
                        out ? out : arena_printf(invocation->arena, "out/%s", name), folder, error);
+}
+
+bool cli_save_rows(const struct invocation *invocation, const struct study *study, const char *name,
+                   struct folder *folder, GError **error) {
+    g_autoptr(GString) csv = g_string_new("");
+    records_append_csv(study, csv);
+    return cli_open_folder(invocation, study->scenario->name, folder, error) &&
+           folder_write(folder, name, csv, error);
 }

@@ -34,14 +34,6 @@ static bool print(const struct invocation *invocation, const struct analysis *an
     return invocation->format != FORMAT_JSON || records_write_json(analysis, console_write, error);
 }
 
-static bool save_rows(const struct invocation *invocation, const struct study *study,
-                      struct folder *folder, GError **error) {
-    g_autoptr(GString) csv = g_string_new("");
-    records_append_csv(study, csv);
-    return cli_open_folder(invocation, study->scenario->name, folder, error) &&
-           folder_write(folder, RESULTS_NAME, csv, error);
-}
-
 static bool write_page(const struct analysis *analysis, const struct folder *folder,
                        const GPtrArray *figures, GError **error) {
     struct progress progress;
@@ -75,8 +67,8 @@ static bool present(const struct invocation *invocation, struct analysis *analys
                     GError **error) {
     struct folder folder;
     GError *unsaved = NULL;
-    bool saved =
-        cli_writes_files(invocation) && save_rows(invocation, analysis->study, &folder, &unsaved);
+    bool saved = cli_writes_files(invocation) &&
+                 cli_save_rows(invocation, analysis->study, RESULTS_NAME, &folder, &unsaved);
     bool printed = analysis_complete(analysis, error) && print(invocation, analysis, error);
     if (printed && unsaved)
         g_propagate_error(error, g_steal_pointer(&unsaved));

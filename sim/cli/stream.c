@@ -31,16 +31,11 @@ static void report(GError *error) {
     g_error_free(error);
 }
 
-static bool save_rows(const struct invocation *invocation, const struct study *study,
+static void save_rows(const struct invocation *invocation, const struct study *study,
                       const char *name, GError **error) {
-    GString *csv = arena_string(study->arena);
     struct folder folder;
-    records_append_csv(study, csv);
-    if (!cli_open_folder(invocation, study->scenario->name, &folder, error) ||
-        !folder_write(&folder, name, csv, error))
-        return false;
-    console_say("Their rows: %s", cli_path(&folder, name));
-    return true;
+    if (cli_save_rows(invocation, study, name, &folder, error))
+        console_say("Their rows: %s", cli_path(&folder, name));
 }
 
 /* Unlike a pipe, a file never keeps its writer waiting. */

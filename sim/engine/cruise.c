@@ -63,7 +63,7 @@ static double generation_of(const struct cruise *cruise, double trip, double out
 
 static double generation_issues(const struct cruise *cruise) {
     return cruise->workload->warps_per_block *
-           generation_of(cruise, cruise->loop.trip.issues, cruise->loop.outside.issues);
+           generation_of(cruise, cruise->loop.trip.work.issues, cruise->loop.outside.work.issues);
 }
 
 /* Of the SM in a trip. Without them, warps never forget how they started. */
@@ -77,15 +77,16 @@ static double random_loads(const struct cruise *cruise) {
 
 static bool is_suited(const struct cruise *cruise) {
     const struct plain_loop *loop = &cruise->loop;
-    return loop->trips >= LEAST_TRIPS && loop->outside.issues <= MOST_OUTSIDE_ISSUES &&
-           cruise->warps * loop->trip.issues * LEAST_TRIPS <= BRISK_INSTRUCTIONS &&
+    return loop->trips >= LEAST_TRIPS && loop->outside.work.issues <= MOST_OUTSIDE_ISSUES &&
+           cruise->warps * loop->trip.work.issues * LEAST_TRIPS <= BRISK_INSTRUCTIONS &&
            random_loads(cruise) * (double)loop->trips >= LEAST_GENERATION_LOADS;
 }
 
 /* Runs until each warp could have made so many more trips, and all that is outside the loop. */
 static bool run_trips(const struct cruise *cruise, double trips, GError **error) {
     struct counters now = engine_counters(cruise->engine);
-    double more = cruise->warps * (trips * cruise->loop.trip.issues + cruise->loop.outside.issues);
+    double more =
+        cruise->warps * (trips * cruise->loop.trip.work.issues + cruise->loop.outside.work.issues);
     struct engine_stop stop = {.instructions = (uint64_t)(counters_issued(&now) + more)};
     return engine_run(cruise->engine, stop, error);
 }
@@ -129,7 +130,7 @@ static bool start(struct cruise *cruise, const struct rig *rig, GError **error) 
         return false;
     struct counters first = engine_counters(cruise->engine);
     double trips = fmax(STEP_LOADS / random_loads(cruise), 1);
-    double issues = trips * cruise->warps * cruise->loop.trip.issues;
+    double issues = trips * cruise->warps * cruise->loop.trip.work.issues;
     cruise->step_cycles = fmax(STEP_CYCLES, issues * first.cycles / counters_issued(&first));
     return true;
 }
@@ -221,7 +222,8 @@ static bool settle(struct cruise *cruise, GError **error) {
 /* A long wait for a block's last warp counts as several turnovers with shorter waits, as far as
  * the loop is long enough to hide the rest of their cost. */
 static double turnovers_of(const struct cruise *cruise) {
-    double hidden = (double)cruise->loop.trips / (HIDING_TRIPS * (cruise->loop.outside.issues + 2));
+    double hidden =
+        (double)cruise->loop.trips / (HIDING_TRIPS * (cruise->loop.outside.work.issues + 2));
     return fmax(fmin(cruise->lag.of_warps / LONG_LAG_TRIPS, hidden), 1);
 }
 
@@ -249,9 +251,9 @@ static bool has_true_mix(const struct cruise *cruise, const struct counters *who
     struct counters work = {
         .cycles = whole->cycles,
         .warp_cycles[STATE_SELECTED] = generation_issues(cruise),
-        .flops = threads * generation_of(cruise, loop->trip.flops, loop->outside.flops),
+        .flops = threads * generation_of(cruise, loop->trip.work.flops, loop->outside.work.flops),
         .global_bytes =
-            threads * generation_of(cruise, loop->trip.global_bytes, loop->outside.global_bytes),
+            threads * generation_of(cruise, loop->trip.work.bytes, loop->outside.work.bytes),
     };
     return counters_rate_drift(whole, &work) <= RATE_TOLERANCE;
 }
@@ -268,9 +270,10 @@ static bool is_crowded(const struct cruise *cruise) {
  * stalls change too, if what it leaves them is a backlog of writes. */
 static bool is_mostly_cruise(const struct cruise *cruise, const struct counters *whole) {
     const struct counters *cruising = &cruise->window.counters;
-    double trips_issues = cruise->warps * (double)cruise->loop.trips * cruise->loop.trip.issues;
+    double trips_issues =
+        cruise->warps * (double)cruise->loop.trips * cruise->loop.trip.work.issues;
     double cycles = cruising->cycles * trips_issues / counters_issued(cruising);
-    bool heavy = cruise->loop.outside.issues > FEW_OUTSIDE_ISSUES;
+    bool heavy = cruise->loop.outside.work.issues > FEW_OUTSIDE_ISSUES;
     bool writes =
         cruising->channel_cycles[CHANNEL_L2_WRITE] + cruising->channel_cycles[CHANNEL_PORT_WRITE] >
         0;
@@ -313,11 +316,13 @@ static bool run(struct cruise *cruise, const struct rig *rig, GError **error) {
 
 bool window_of_cruise(const struct rig *rig, struct window *window, GError **error) {
     const struct workload *workload = rig->workload;
+    *window = (struct window){0};
+    if (workload->grid || workload->effort == EFFORT_EXACT)
+        return true;
     struct cruise cruise = {arena_new(), workload, plain_loop_of(workload->program),
                             workload->blocks_per_sm * workload->warps_per_block};
     cruise.marks = arena_array(cruise.arena, sizeof(struct mark));
-    bool ok = workload->grid || workload->effort == EFFORT_EXACT || !is_suited(&cruise) ||
-              run(&cruise, rig, error);
+    bool ok = !is_suited(&cruise) || run(&cruise, rig, error);
     *window = cruise.window;
     arena_free(cruise.arena);
     return ok;

@@ -43,8 +43,7 @@ static void move_rank(struct scheduler *scheduler, struct warp *warp, unsigned t
 
 static void close_gaps(struct scheduler *scheduler) {
     struct warp **home = &scheduler->by_rank[(size_t)scheduler->home * 64];
-    const struct warp *last =
-        scheduler->favoured ? home[__builtin_ctzll(scheduler->favoured)] : NULL;
+    const struct warp *last = scheduler->favoured ? home[lowest_bit(scheduler->favoured)] : NULL;
     unsigned count = 0;
     for (unsigned arrival = 0; arrival < scheduler->arrivals; arrival++) {
         struct warp *warp = scheduler->by_rank[rank_of_arrival(scheduler, arrival)];

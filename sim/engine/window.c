@@ -1,7 +1,6 @@
 #include "engine/window.h"
 
 #include "engine/census.h"
-
 #include "program/stretch.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -194,7 +193,7 @@ static void restore_mix(struct arena *arena, const struct workload *workload,
                         struct counters *counters) {
     const struct program *program = workload->program;
     struct work block;
-    if (program_blocks_differ(program) || program->machine ||
+    if (program->machine || program_blocks_differ(program) ||
         !census_of_block(arena, workload, &block) || block.issues == 0)
         return;
     double blocks = counters_issued(counters) / block.issues;

@@ -58,9 +58,7 @@ static struct slope step_between(const struct threads *before, const struct thre
 }
 
 static uint64_t name_in(const struct period *period, const struct walker *walker, unsigned reg) {
-    const struct threads *threads = walker->threads;
-    struct word word = word_of(threads, reg, threads->live, period->strides[reg].slope);
-    return word_name(&word);
+    return live_word_name(walker->threads, reg, period->strides[reg].slope);
 }
 
 /* The slope that a register should have where a walker is at the start of a period. */

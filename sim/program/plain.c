@@ -15,26 +15,23 @@ static bool is_plain(const struct instruction *instruction) {
            trips->constant <= WALKER_MAX_TRIPS;
 }
 
-static void add_instruction(struct plain_work *work, const struct instruction *instruction,
+static void add_instruction(struct plain_part *part, const struct instruction *instruction,
                             double times) {
     const struct access *access = instruction->access;
-    work->issues += times;
-    work->flops += times * instruction->flops;
-    work->barriers += instruction->opcode == OP_BARRIER ? times : 0;
-    if (!access || !access_is_global(access))
-        return;
-    work->global_bytes += times * access->bytes;
-    work->loads[access->level] += instruction->opcode != OP_STORE ? times : 0;
+    work_add(&part->work, work_of(instruction, 1), times);
+    part->barriers += instruction->opcode == OP_BARRIER ? times : 0;
+    if (access && access_is_global(access) && instruction->opcode != OP_STORE)
+        part->loads[access->level] += times;
 }
 
-static void add_code(struct plain_work *work, const struct instruction *code, unsigned pc,
+static void add_code(struct plain_part *part, const struct instruction *code, unsigned pc,
                      unsigned end, double times) {
     for (; pc < end; pc++) {
         if (code[pc].opcode == OP_LOOP) {
-            add_code(work, code, pc + 1, code[pc].partner, times * (double)code[pc].term->constant);
+            add_code(part, code, pc + 1, code[pc].partner, times * (double)code[pc].term->constant);
             pc = code[pc].partner;
         } else if (code[pc].opcode < OP_EXIT) {
-            add_instruction(work, &code[pc], times);
+            add_instruction(part, &code[pc], times);
         }
     }
 }

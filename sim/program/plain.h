@@ -2,11 +2,11 @@
  * there is no condition, every trip count is fixed, and no address moves or meets a cache. */
 #pragma once
 
-#include "program/program.h"
+#include "program/work.h"
 
 /* Of one warp, or for flops and bytes of one thread. */
-struct plain_work {
-    double issues, flops, global_bytes;
+struct plain_part {
+    struct work work;
     double loads[LEVEL_COUNT]; /* global ones, and atomics */
     double barriers;
 };
@@ -14,7 +14,7 @@ struct plain_work {
 struct plain_loop {
     unsigned pc;
     int64_t trips; /* 0 if the program is not of this kind */
-    struct plain_work trip, outside;
+    struct plain_part trip, outside;
 };
 
 struct plain_loop plain_loop_of(const struct program *program);

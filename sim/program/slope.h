@@ -79,6 +79,7 @@ struct word word_of(const struct threads *threads, unsigned reg, uint32_t lanes,
 
 /* The name of the count of its wraps; 0 if it does not move. */
 uint64_t word_name(const struct word *word);
+uint64_t live_word_name(const struct threads *threads, unsigned reg, struct slope slope);
 
 bool slopes_have_low_word(const struct slopes *slopes, uint64_t name);
 void slopes_add_low_word(struct slopes *slopes, uint64_t name);

@@ -38,6 +38,11 @@ uint64_t word_name(const struct word *word) {
     return operator_hash(name);
 }
 
+uint64_t live_word_name(const struct threads *threads, unsigned reg, struct slope slope) {
+    struct word word = word_of(threads, reg, threads->live, slope);
+    return word_name(&word);
+}
+
 bool slopes_have_low_word(const struct slopes *slopes, uint64_t name) {
     return g_hash_table_contains(slopes->low_words, GSIZE_TO_POINTER(name));
 }

@@ -25,9 +25,7 @@ static bool follow_period(struct search *search, const struct leap *leap, uint64
 }
 
 static uint64_t name_of(const struct search *search, unsigned reg) {
-    const struct threads *threads = search->walker.threads;
-    struct word word = word_of(threads, reg, threads->live, search->slopes.regs[reg]);
-    return word_name(&word);
+    return live_word_name(search->walker.threads, reg, search->slopes.regs[reg]);
 }
 
 static uint16_t find_low_word(const struct search *search, uint64_t wraps) {
