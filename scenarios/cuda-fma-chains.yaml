@@ -8,7 +8,7 @@ defines:
 launch:
   threads: 128..1024:128
   blocks_per_sm: 1
-args: ptr, 0.5, 64
+args: ptr, 0.5, 8
 source: |                     # or the path of a .cu file
   __global__ void chains(float *out, float factor, int trips) {
       float x[ILP];
@@ -17,7 +17,7 @@ source: |                     # or the path of a .cu file
   #pragma unroll 1
       for (int trip = 0; trip < trips; trip++)
   #pragma unroll
-          for (int step = 0; step < 512; step++)
+          for (int step = 0; step < 1024; step++)
               x[step % ILP] = fmaf(x[step % ILP], factor, 1);
       for (int i = 0; i < ILP; i++)
           out[(blockIdx.x * ILP + i) * blockDim.x + threadIdx.x] = x[i];

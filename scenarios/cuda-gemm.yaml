@@ -5,7 +5,7 @@ description: >
 gpu: a100
 params:
   n: 2304
-  depth: 256
+  depth: 128
 launch:
   threads: 256
   grid: n/128 x n/128
